@@ -1,0 +1,1 @@
+"""What every other part shares: observations, traces, the contracts and the kernel decorator."""

@@ -1,0 +1,25 @@
+"""The World contract: all that a game must offer to be played."""
+
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
+
+from rulescout.core.observation import Observation
+
+
+@runtime_checkable
+class World(Protocol):
+    """A game. The same level, seed and moves always give the same observations."""
+
+    @property
+    def actions(self) -> Sequence[str]:
+        """The names of the buttons."""
+
+    @property
+    def levels(self) -> Sequence[int]:
+        """The numbers that `reset` accepts."""
+
+    def reset(self, level: int = 0, seed: int = 0) -> Observation:
+        """Start an episode."""
+
+    def step(self, action: str) -> Observation:
+        """Make one move."""

@@ -1,0 +1,1 @@
+"""The rule language, its text form, and the simulator that runs it."""

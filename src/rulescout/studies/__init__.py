@@ -1,0 +1,1 @@
+"""Measurements of agents, models and simulators."""
