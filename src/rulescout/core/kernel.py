@@ -18,6 +18,8 @@ from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from rulescout.core.linking import ArgumentCache, Helper
+
 Words = NDArray[np.int32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -56,17 +58,16 @@ def _compile(function: Function, signature: Any = None, **options: Any) -> Funct
     numba.config.CACHE_DIR = _cache_folder(Path(function.__code__.co_filename))
     try:
         decorate = numba.njit(signature, cache=True, error_model="numpy", **options)
-        return cast(Function, decorate(function))
+        compiled = decorate(function)
+        compiled._cache = ArgumentCache(function)
+        return cast(Function, compiled)
     finally:
         numba.config.CACHE_DIR = usual
 
 
 def _helper(function: Function, **options: Any) -> Function:
     # No wrapper for Python and no cache entry: it is stored inside the kernels that call it.
-    decorate = numba.njit(
-        error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **options
-    )
-    return cast(Function, decorate(function))
+    return cast(Function, Helper(function, error_model="numpy", _nrt=False, **options))
 
 
 def kernel(function: Function) -> Function:
