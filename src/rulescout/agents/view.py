@@ -1,0 +1,72 @@
+"""What a learning agent is handed in place of a world."""
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary, ref
+
+from rulescout.core.errors import InputError, unknown
+from rulescout.core.observation import Observation
+from rulescout.core.trace import Episode, Trace
+from rulescout.core.vocabulary import Vocabulary
+from rulescout.core.world import World
+
+
+class OutOfMovesError(Exception):
+    """An agent tried a move beyond its budget."""
+
+
+class Referee:
+    """The owner's side: it holds the world, chooses the seeds, counts the moves and keeps the trace."""
+
+    def __init__(self, world: World, levels: Sequence[int], moves: int | None, first_seed: int) -> None:
+        for level in levels:
+            if level not in world.levels:
+                raise InputError(unknown("level", str(level), map(str, world.levels)))
+        self.trace = Trace(tuple(world.actions))
+        self.moves = 0
+        self._world, self._budget, self._first_seed = world, moves, first_seed
+        self._vocabulary = Vocabulary()
+        self.view = View(self.trace.actions, tuple(levels))
+        _REFEREES[self.view] = ref(self)
+
+    def _reset(self, level: int) -> Observation:
+        if level not in self.view.levels:
+            raise InputError(f"level {level} is not among those open to the agent")
+        seed = self._first_seed + len(self.trace.episodes)
+        seen = self._vocabulary.translate(self._world.reset(level, seed))
+        self.trace.episodes.append(Episode(level, seed, [seen]))
+        return seen
+
+    def _step(self, action: str) -> Observation:
+        if self.moves == self._budget:
+            raise OutOfMovesError
+        seen = self._vocabulary.translate(self._world.step(action))
+        episode = self.trace.episodes[-1]
+        episode.observations.append(seen)
+        episode.actions.append(action)
+        self.moves += 1
+        return seen
+
+
+class View:
+    """Buttons, levels and observations. It holds no reference that leads to the world."""
+
+    __slots__ = ("__weakref__", "actions", "levels")
+
+    def __init__(self, actions: tuple[str, ...], levels: tuple[int, ...]) -> None:
+        self.actions, self.levels = actions, levels
+
+    def reset(self, level: int) -> Observation:
+        return _referee_of(self)._reset(level)
+
+    def step(self, action: str) -> Observation:
+        return _referee_of(self)._step(action)
+
+
+_REFEREES: WeakKeyDictionary[View, ref[Referee]] = WeakKeyDictionary()
+
+
+def _referee_of(view: View) -> Referee:
+    referee = _REFEREES[view]()
+    if referee is None:
+        raise OutOfMovesError
+    return referee

@@ -1,0 +1,93 @@
+"""Choosing the rule that best pays for itself in description length."""
+
+from collections.abc import Callable, Iterable, Sequence
+from math import log2
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Truth = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+# What it costs, in bits, to say that a rule holds only by chance. Games are mostly not like that.
+_CHANCE_BITS = 4
+_MOST_CONDITIONS = 2
+_RIVAL_SHARE = 0.25
+
+
+class Test(NamedTuple):
+    """Something that may be true of each example, and the bits that it takes to say it."""
+
+    label: Any
+    cost: float
+    truth: Truth
+
+
+class Examples(NamedTuple):
+    positive: Truth
+    weight: NDArray[np.int64]
+    surprise: float
+    """The bits that each positive example costs while no rule explains it."""
+
+
+class Clause(NamedTuple):
+    labels: tuple[Any, ...]
+    cost: float
+    covered: Indices
+    hits: int
+    misses: int
+    gain: float
+
+    @property
+    def precision(self) -> float:
+        return self.hits / (self.hits + self.misses)
+
+
+def _clause(examples: Examples, labels: tuple[Any, ...], cost: float, covered: Indices) -> Clause:
+    weight = examples.weight[covered]
+    hits, total = int(weight[examples.positive[covered]].sum()), int(weight.sum())
+    misses = total - hits
+    noise = 0.0
+    if hits and misses:
+        noise = hits * log2(total / hits) + misses * log2(total / misses) + log2(total) / 2 + _CHANCE_BITS
+    return Clause(labels, cost, covered, hits, misses, hits * examples.surprise - noise - cost)
+
+
+def best_clause(
+    examples: Examples,
+    triggers: Iterable[Test],
+    conditions: Callable[[Clause], Iterable[Test]],
+    acceptable: Callable[[Clause], bool],
+) -> Clause | None:
+    """The trigger, narrowed by conditions, that saves the most bits.
+
+    `conditions` gives the tests that might narrow a clause, each over the examples that it covers.
+    """
+    plain = [_clause(examples, (test.label,), test.cost, np.flatnonzero(test.truth)) for test in triggers]
+    found: list[Clause] = []
+    for clause in sorted(plain, key=lambda clause: -clause.hits):
+        if not clause.hits or clause.hits < _RIVAL_SHARE * max((other.hits for other in found), default=0):
+            break
+        stages = [clause]
+        while clause.misses and len(clause.labels) <= _MOST_CONDITIONS:
+            narrower = (
+                _clause(examples, (*clause.labels, test.label), clause.cost + test.cost, clause.covered[test.truth])
+                for test in conditions(clause)
+            )
+            better = max((c for c in narrower if c.hits), key=lambda c: c.gain, default=clause)
+            if better.gain <= clause.gain:
+                break
+            stages.append(clause := better)
+        found += [stage for stage in stages if stage.gain > 0 and acceptable(stage)][-1:]
+    return best_of(found)
+
+
+def best_of(clauses: Sequence[Clause]) -> Clause | None:
+    """Among the clauses that explain nearly the most, the one that saves the most bits on each example.
+
+    Two clean rules are better than one that spans both and is sometimes wrong.
+    """
+    most = max((clause.hits for clause in clauses), default=0)
+    rivals = (clause for clause in clauses if clause.hits >= _RIVAL_SHARE * most)
+    return max(rivals, key=lambda clause: clause.gain / clause.hits, default=None)

@@ -1,0 +1,105 @@
+"""Finding what ends the game: guess from last ticks, and refute on all the others."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from typing import Literal
+
+import numpy as np
+
+from rulescout.core.observation import OUTCOMES, RUNNING
+from rulescout.learn.cover import Clause, Examples, Test, Truth, best_clause
+from rulescout.learn.evidence import Evidence
+from rulescout.learn.reading import applied, names_in, of_the_game, thresholds
+from rulescout.learn.tally import Records
+from rulescout.rules.language import Ending, Phrase, Rule, Support
+
+_ENDING_BITS = 20
+_EVERY = slice(None)
+
+
+def holds(evidence: Evidence, ending: Ending) -> Truth:
+    """The moments after which `ending` says that the game is over."""
+    return reduce(np.logical_and, (of_the_game(evidence, c, _EVERY, before=False) for c in ending.conditions))
+
+
+def _emptied(evidence: Evidence, last: Records, running: Records) -> Iterator[tuple[Phrase, float]]:
+    """Sets of kinds that ran out just as a game ended, grown until no running game lacked them all."""
+    forms = tuple(evidence.forms)
+    if forms:
+        yield Phrase("none", forms), 1
+    seen = np.unique(running["present"])
+    for before, after in dict.fromkeys(zip(last["present0"].tolist(), last["present"].tolist(), strict=True)):
+        absent = [kind for kind in names_in(evidence, seen) if not after & evidence.mask([kind])]
+        for kind in names_in(evidence, np.array([before & ~after])):
+            if kind in forms:
+                continue
+            kinds, lacking = [kind], seen[seen & evidence.mask([kind]) == 0]
+            while len(lacking) and len(kinds) < 5:
+                rests = {other: lacking[lacking & evidence.mask([other]) == 0] for other in absent}
+                other = min(rests, key=lambda other: len(rests[other]), default=None)
+                if other is None or len(rests[other]) == len(lacking):
+                    break
+                kinds, lacking = [*kinds, other], rests[other]
+            for chosen in (kinds[:1], kinds):
+                yield Phrase("none", tuple(sorted(chosen, key=evidence.kinds.index))), 2 * len(chosen)
+
+
+def _guesses(evidence: Evidence, last: Records, running: Records) -> Iterator[tuple[Phrase, float]]:
+    yield from _emptied(evidence, last, running)
+    alive = last[last["alive"] == 1]
+    changed = (alive["held"] != alive["held0"]).any(axis=0)
+    for condition, _ in thresholds(evidence, alive["held"]):
+        if changed[evidence.resources.index(condition.names[0])]:
+            yield condition, 5
+    yield from ((Phrase("some", (kind,)), 5) for kind in names_in(evidence, last["present"] & ~last["present0"]))
+    yield from ((Phrase("late", (), (tick,)), 9) for tick in np.unique(last["tick"]).tolist())
+
+
+def fit_endings(
+    evidence: Evidence, cases: Records, known: Sequence[Ending], rules: Sequence[Rule]
+) -> tuple[list[Ending], list[Rule]]:
+    """Endings for the games that `known` and `rules` do not explain. Those that come of a contact are rules."""
+    endings: list[Ending] = []
+    touches: list[Rule] = []
+    own = cases[cases["steered"] == 1]
+    outcomes: tuple[Literal["lose", "win"], ...] = ("lose", "win")
+    for outcome in outcomes:
+        last = evidence.moments["outcome"] == OUTCOMES.index(outcome)
+        for ending in known:
+            last &= ~(holds(evidence, ending) & (ending.outcome == outcome))
+        for rule in (rule for rule in rules if rule.does(outcome)):
+            last[own["moment"][applied(evidence, rule, Phrase(outcome), own, last[own["moment"]])]] = False
+        while last.any() and (clause := _explain(evidence, own, last)):
+            last[clause.covered] = False
+            first, *rest = clause.labels
+            support = Support(1, clause.hits)
+            if isinstance(first, Phrase):
+                endings.append(Ending(outcome, clause.labels, support))
+            else:
+                touches.append(Rule(tuple(evidence.forms), *first, (Phrase(outcome),), tuple(rest), support=support))
+    return endings, touches
+
+
+def _explain(evidence: Evidence, own: Records, last: Truth) -> Clause | None:
+    moments = evidence.moments
+    running = moments["outcome"] == RUNNING
+    counts = last | running
+    guesses = dict(_guesses(evidence, moments[last], moments[["present"]][running]))
+    triggers = [Test(guess, cost, counts & of_the_game(evidence, guess, _EVERY, False)) for guess, cost in guesses.items()]
+    for trigger, field, cost in (("touches", "late_sure", 4), ("runs into", "early_sure", 4.5)):
+        met = np.zeros(len(moments), np.int64)
+        met[own["moment"]] = own[field]
+        for kind in names_in(evidence, met[last]):
+            triggers.append(Test((trigger, (kind,)), cost, counts & (met & evidence.mask([kind]) != 0)))
+
+    def conditions(clause: Clause) -> Iterator[Test]:
+        before = not isinstance(clause.labels[0], Phrase)
+        ended = moments[clause.covered[last[clause.covered]]]
+        choices = [*thresholds(evidence, ended["held0" if before else "held"])]
+        choices += [(Phrase("none", (kind,)), 4) for kind in evidence.kinds if kind not in evidence.forms]
+        choices.append((Phrase("late", (), (int(ended["tick"].min()),)), 8))
+        for condition, cost in choices:
+            yield Test(condition, cost + 2, of_the_game(evidence, condition, clause.covered, before))
+
+    examples = Examples(last, np.ones(len(moments), np.int64), _ENDING_BITS)
+    return best_clause(examples, triggers, conditions, lambda clause: not clause.misses)

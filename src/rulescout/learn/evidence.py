@@ -1,0 +1,140 @@
+"""All that a learner has seen, kept in the forms that fitting needs."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from rulescout.core.kernel import Words
+from rulescout.core.observation import KIND, OUTCOMES, Observation
+from rulescout.core.trace import Trace
+from rulescout.core.vocabulary import Vocabulary
+from rulescout.learn.cases import CASE, PLACES, Roles, Tick, find_cases
+from rulescout.learn.steps import PLAYER, STEP, find_steps
+from rulescout.learn.tally import Records, Tally
+from rulescout.rules.compiler import Compiled, check_count, mask
+from rulescout.rules.language import HEALTH
+from rulescout.rules.layout import MOST_KINDS, MOST_RESOURCES, NO_WAY
+from rulescout.rules.model import holdings
+from rulescout.rules.rulebook import Rulebook
+from rulescout.rules.tracks import BEFORE, FACINGS, track
+
+# The game as a whole, over one tick. Fields that end in 0 are from before it.
+MOMENT = np.dtype(
+    [(name, "i8") for name in ("tick", "button", "outcome", "cell", "alive", "present0", "present")]
+    + [("score", "f8"), ("held0", "i4", MOST_RESOURCES), ("held", "i4", MOST_RESOURCES)]
+    + [("counts", "i4", MOST_KINDS), ("born", "i4", MOST_KINDS)]
+)
+_BITS = 1 << np.arange(MOST_KINDS, dtype=np.int64)
+
+
+class Evidence:
+    """Grows by one tick at a time. Observations must come from its `vocabulary`."""
+
+    def __init__(self, actions: Sequence[str], kinds: Iterable[str] = ()) -> None:
+        self.actions = tuple(actions)
+        self.vocabulary = Vocabulary(kinds)
+        self.resources = [HEALTH]
+        self.forms: dict[str, None] = {}
+        """The kinds that the avatar has had, in order."""
+        self.steps = Tally(STEP)
+        self.pursuits = np.zeros((PLAYER + 1, PLAYER + 1, 2, 3), np.int64)
+        self._ticks: list[Tick] = []
+        self._moments = np.zeros(256, MOMENT)
+        self._appeared = self._vanished = 0
+        self._last: tuple[Observation, Words, int, Any, Any]
+        self._lens: Any = None
+        self._rulebook, self._breeds = Rulebook(), dict[int, Records]()
+        self._cases, self._digested = Tally(CASE), 0
+        self._met: Any = None
+        self.latest: Records = np.zeros(0, CASE)
+        """The cases of the tick that was digested last."""
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Evidence":
+        evidence = cls(trace.actions)
+        for episode in trace.episodes:
+            first, *rest = map(evidence.vocabulary.translate, episode.observations)
+            evidence.begin(first)
+            for action, seen in zip(episode.actions, rest, strict=True):
+                evidence.add(action, seen)
+        return evidence
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return self.vocabulary.names
+
+    @property
+    def moments(self) -> Records:
+        return self._moments[: len(self._ticks)]
+
+    def mask(self, names: Iterable[str]) -> int:
+        return mask(names, self.kinds)
+
+    def begin(self, seen: Observation) -> None:
+        """Start an episode."""
+        self._look(seen, *track(seen))
+
+    def _look(self, seen: Observation, tracks: Words, avatar: int) -> None:
+        held = holdings(seen)
+        self.resources += [name for name in held if name not in self.resources]
+        check_count("kinds of object", seen.kinds, MOST_KINDS)
+        check_count("resources", self.resources, MOST_RESOURCES)
+        if avatar >= 0:
+            self.forms[seen.kinds[tracks[avatar, KIND]]] = None
+        amounts = [held.get(name, 0) for name in self.resources]
+        self._last = seen, tracks, avatar, np.bincount(tracks[:, KIND], minlength=MOST_KINDS), amounts
+
+    def add(self, action: str, seen: Observation) -> None:
+        """Take in the observation that followed `action`."""
+        earlier, before, avatar, counts0, held0 = self._last
+        self._look(seen, *track(seen, before, avatar))
+        _, after, avatar_after, counts, held = self._last
+        button, number = self.actions.index(action), len(self._ticks)
+        screen = seen.width, seen.height, seen.cell
+        self._ticks.append(Tick(before, after, avatar, avatar_after, number, seen.tick, button, *screen))
+        if number == len(self._moments):
+            self._moments = np.concatenate([self._moments, np.zeros_like(self._moments)])
+        moment = self._moments[number]
+        moment["tick"], moment["button"], moment["cell"] = seen.tick, button, seen.cell
+        moment["outcome"], moment["alive"] = OUTCOMES.index(seen.outcome), avatar_after >= 0
+        moment["present0"], moment["present"] = _BITS[counts0 > 0].sum(), _BITS[counts > 0].sum()
+        moment["score"], moment["counts"] = seen.score - earlier.score, counts
+        moment["held0"][: len(held0)], moment["held"][: len(held)] = held0, held
+        moment["born"] = born = np.bincount(after[after[:, BEFORE] < 0, KIND], minlength=MOST_KINDS)
+        self._appeared |= int(_BITS[born > 0].sum())
+        self._vanished |= int(_BITS[counts0 + born > counts].sum())
+        steps, movers = np.empty(len(after), STEP), np.empty(len(after), np.int32)
+        facing = FACINGS.get(seen.facing, NO_WAY)
+        count = find_steps(before, after, avatar_after, seen.tick, seen.cell, button, facing, movers, self.pursuits, steps)  # type: ignore[arg-type]
+        self.steps.add(steps[:count])
+
+    def cases(self, rulebook: Rulebook) -> Records:
+        """Every object in every tick, read in the light of the motions, shoves and shots of `rulebook`."""
+        moving = [kind for kind, motion in rulebook.motion_of.items() if motion.style != "still"]
+        shoved = {kind: rulebook.shoved_by(kind) for kind in rulebook.kinds}
+        lively = self.mask([*moving, *self.forms, *(kind for loads in shoved.values() for kind in loads)])
+        roles = Roles(lively | self._appeared, self.mask(rulebook.made_by(*self.forms)), self._appeared & self._vanished)
+        motions = {kind: rulebook.motion_of[kind] for kind in moving}
+        gaits = {k: (m.style in ("button", "straight") and m.style, m.speed, m.period, m.delay, m.heading, m.buttons, m.turns_first, m.keeps_going) for k, m in motions.items()}
+        lens = roles, gaits, {kind: set(loads) for kind, loads in shoved.items() if loads}
+        if lens != self._lens:
+            self._lens, self._rulebook, self._breeds = lens, rulebook, {}
+            self._cases, self._digested = Tally(CASE), 0
+        self.digest()
+        return self._cases.records
+
+    def digest(self) -> None:
+        """Turn the ticks that are new into cases, in the same light as the earlier ones."""
+        roles = self._lens[0] if self._lens else Roles(0, 0, 0)
+        for tick in self._ticks[self._digested :]:
+            if tick.cell not in self._breeds:
+                compiled = Compiled(self._rulebook, self.kinds, self.actions, tick.cell)
+                self._breeds[tick.cell] = compiled.book["breeds"][0]
+            follows = tick.moment and self._ticks[tick.moment - 1].after is tick.before
+            met = self._met if follows else np.zeros(len(tick.before), np.int64)
+            self._met = np.zeros(len(tick.after), np.int64)
+            self.latest, places = np.zeros(len(tick.before), CASE), np.empty(len(tick.before), PLACES)
+            find_cases(tick, self._breeds[tick.cell], roles, met, self._met, places, self.latest)  # type: ignore[arg-type]
+            self._cases.add(self.latest)
+        self._digested = len(self._ticks)

@@ -1,0 +1,102 @@
+"""Finding which rules and contacts change the score and the resources."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulescout.learn.evidence import Evidence
+from rulescout.learn.reading import applied, names_in, occurred, of_kinds
+from rulescout.learn.tally import Records
+from rulescout.rules.language import BIRTHS, CHANGES, REMOVALS, Phrase, Rule, Support, Trigger
+
+Amounts = NDArray[np.float64]
+_NOTHING = Phrase("score", (), (0,))
+_TINY = 1e-4
+
+
+def _firings(evidence: Evidence, rule: Rule, cases: Records) -> Amounts:
+    """How often a rule fired in each moment."""
+    effect = rule.effects[0] if rule.effects else _NOTHING
+    cases = cases[of_kinds(evidence, cases, rule.party(effect))]
+    positive = np.ones(len(cases), np.bool_) if effect.word in CHANGES else occurred(evidence, effect, cases)[1]
+    fired = cases[positive & applied(evidence, rule, effect, cases, positive)]
+    return np.bincount(fired["moment"], fired["count"], len(evidence.moments)).astype(float)
+
+
+def _bare_causes(evidence: Evidence, cases: Records) -> Iterator[Rule]:
+    """What the avatar did that may pay without any other effect."""
+    forms, own = tuple(evidence.forms), cases[cases["steered"] == 1]
+    masks: dict[Trigger, str] = {"touches": "late_maybe", "runs into": "early_sure"}
+    if forms:
+        yield Rule(forms, "always", (), ())
+        yield from (Rule(forms, "always", (), (), (Phrase("pressed", (button,)),)) for button in evidence.actions)
+    for trigger, field in masks.items():
+        yield from (Rule(forms, trigger, (kind,), ()) for kind in names_in(evidence, own[field]))
+
+
+def _pays(rule: Rule, resource: str | None) -> float:
+    words = ("score",) if resource is None else ("gains", "fills")
+    return sum(e.numbers[0] for e in rule.effects if e.word in words and e.names == (resource,) * bool(resource))
+
+
+def _best_payment(
+    firings: Sequence[Amounts], unpaid: Amounts, full: NDArray[np.bool_], empty: NDArray[np.bool_]
+) -> tuple[int, float, Support] | None:
+    """The cause and amount that settle the most moments. A full or empty store excuses a missing change."""
+    best, most = None, 0
+    for index, counts in enumerate(firings):
+        fired = np.flatnonzero(counts)
+        owed = unpaid[fired]
+        shares = np.round(owed / counts[fired], 4)[abs(owed) > _TINY]
+        if not len(shares):
+            continue
+        amounts, votes = np.unique(shares, return_counts=True)
+        amount = float(amounts[votes.argmax()])
+        settled = abs(owed - amount * counts[fired]) < _TINY
+        broken = (abs(owed) < _TINY) & ~(full if amount > 0 else empty)[fired]
+        gain = int(settled.sum() - 2 * broken.sum())
+        if gain > most:
+            best, most = (index, amount, Support(round(1 - float(broken.mean()), 2), len(fired))), gain
+    return best
+
+
+def add_payments(evidence: Evidence, cases: Records, rules: Sequence[Rule]) -> list[Rule]:
+    """`rules` with the changes of score and resources that they lacked, and any new rules for those."""
+    moments, cases = evidence.moments, cases[cases["moment"] >= 0]
+    changes: dict[str | None, Amounts] = {None: moments["score"].copy()}
+    for at, name in enumerate(evidence.resources):
+        changes[name] = (moments["held"][:, at] - moments["held0"][:, at]) * moments["alive"].astype(float)
+    changes = {name: change for name, change in changes.items() if change.any()}
+    if not changes:
+        return list(rules)
+    # On a tie the earlier cause wins: the thing that was taken, sooner than the player or its shot.
+    payers = [rule for rule in rules if rule.does(*REMOVALS, *BIRTHS, "jumps", *CHANGES)]
+    payers.sort(key=lambda rule: (rule.trigger == "always", not rule.does(*REMOVALS), rule.subjects[0] in evidence.forms))
+    causes = [*payers, *_bare_causes(evidence, cases)]
+    firings = [_firings(evidence, rule, cases) for rule in causes]
+    for resource, unpaid in changes.items():
+        full = empty = np.zeros(len(moments), np.bool_)
+        if resource is not None:
+            amounts = moments["held"][:, evidence.resources.index(resource)]
+            full, empty = amounts == amounts.max(), amounts == 0
+        for rule, counts in zip(causes, firings, strict=True):
+            unpaid -= _pays(rule, resource) * counts
+        unpaid[(full & (unpaid < 0)) | (empty & (unpaid > 0))] *= not any(_pays(r, resource) for r in causes)
+        open_firings = [counts * (not _pays(rule, resource)) for rule, counts in zip(causes, firings, strict=True)]
+        while found := _best_payment(open_firings, unpaid, full, empty):
+            index, amount, support = found
+            unpaid -= amount * open_firings[index]
+            spilled = (open_firings[index] > 0) & (full if amount > 0 else empty) & (unpaid * amount < 0)
+            unpaid[spilled], open_firings[index] = 0, open_firings[index] * 0
+            if resource is None:
+                effect = Phrase("score", (), (amount,))
+            elif amount > 0 and spilled.any():
+                effect = Phrase("fills", (resource,), (max(1, round(amount)), int(amounts.max())))
+            else:
+                effect = Phrase("gains", (resource,), (round(amount),))
+            cause = causes[index]
+            causes[index] = replace(cause, effects=(*cause.effects, effect), support=cause.support if cause.effects else support)
+    paid = dict(zip(payers, causes, strict=False))
+    return [paid.get(rule, rule) for rule in rules] + [rule for rule in causes[len(payers) :] if rule.effects]

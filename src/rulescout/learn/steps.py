@@ -1,0 +1,121 @@
+"""What moved in one tick, and what it moved toward. This needs no rules."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulescout.core.kernel import Words, entry, kernel
+from rulescout.core.observation import KIND, H, W, X, Y
+from rulescout.learn.tally import counted
+from rulescout.rules.layout import MOST_KINDS, NO_WAY, way_of
+from rulescout.rules.moves import ways_between
+from rulescout.rules.tracks import BEFORE, BORN, HEADING, MOVED, NEVER
+
+STEP = counted("kind cell dx dy way gap age heading button facing shovers riders")
+LONGEST_GAP = 100
+
+
+class Step(Protocol):
+    """An object that moved, or the avatar whether it moved or not."""
+
+    kind: int
+    cell: int
+    dx: int
+    dy: int
+    way: int
+    gap: int  # Ticks since its last move, or 0 if this is its first.
+    age: int  # Its age, if this is its first move.
+    heading: int  # Before the move.
+    button: int  # -1 for all but the avatar.
+    facing: int  # The avatar's, after the move.
+    shovers: int  # The kinds that moved just the same, into where it stood.
+    riders: int  # Those of them that it overlapped already.
+    count: int
+
+
+# `pursuits[kind, target, away]` counts moves that fit chasing or fleeing, those that do not, and the
+# information in the fitting ones, in sixteenths of a bit. The target PLAYER is the avatar in any form.
+FITS, MISSES, BITS = range(3)
+PLAYER = MOST_KINDS
+_ENOUGH_PURSUITS = 1500
+_SIXTEENTHS = np.round(16 * np.log2(4 / np.array([max(1, ways.bit_count()) for ways in range(16)]))).astype(int)
+
+
+@kernel
+def covers(one: Words, x: int, y: int, other: Words, other_x: int, other_y: int) -> bool:
+    """Whether two tracked objects would overlap at these places."""
+    found: bool = (x < other_x + other[W]) & (other_x < x + one[W]) & (y < other_y + other[H]) & (other_y < y + one[H])
+    return found
+
+
+@kernel
+def _note_shovers(step: Step, row: int, before: Words, after: Words, movers: Words, count: int) -> None:
+    then = before[after[row, BEFORE]]
+    step.shovers = step.riders = 0
+    for index in range(count):
+        other = after[movers[index]]
+        was = before[other[BEFORE]]
+        alike = other[X] - was[X] == step.dx and other[Y] - was[Y] == step.dy and movers[index] != row
+        if alike and covers(then, then[X], then[Y], other, other[X], other[Y]):
+            step.shovers |= 1 << np.int64(was[KIND])
+            step.riders |= np.int64(covers(then, then[X], then[Y], was, was[X], was[Y])) << was[KIND]
+
+
+@kernel
+def _note_pursuits(step: Step, row: int, then: Words, after: Words, avatar: int, pursuits: NDArray[np.int64]) -> None:
+    nearest = pursuits[PLAYER]  # No mover has this kind, so its rows serve as scratch.
+    for target in range(PLAYER + 1):
+        nearest[target, 0, 0] = 1 << 40
+    for index in range(len(after)):
+        dx, dy = after[index, X] - then[X], after[index, Y] - then[Y]
+        distance, target = abs(dx) + abs(dy), PLAYER if index == avatar else after[index, KIND]
+        if index != row and distance <= nearest[target, 0, 0]:
+            for away in range(2):
+                tied = nearest[target, away, 1] if distance == nearest[target, 0, 0] else 0
+                nearest[target, away, 1] = tied | ways_between(dx, dy, away == 1)
+            nearest[target, 0, 0] = distance
+    for target in range(PLAYER + 1):
+        for away in range(2 if nearest[target, 0, 0] < 1 << 40 else 0):
+            ways, tally = nearest[target, away, 1] or 0b1111, pursuits[step.kind, target, away]
+            fits = ways >> step.way & 1
+            tally[FITS if fits else MISSES] += 1
+            # Going straight on proves nothing: anything that keeps its way would do so.
+            if fits and step.way != step.heading:
+                tally[BITS] += _SIXTEENTHS[ways]
+
+
+@entry
+def find_steps(
+    before: Words,
+    after: Words,
+    avatar: int,
+    tick: int,
+    cell: int,
+    button: int,
+    facing: int,
+    movers: Words,
+    pursuits: NDArray[np.int64],
+    out: Sequence[Step],
+) -> int:
+    """Write the steps between two sets of tracks, and return their number. `movers` is scratch."""
+    count = 0
+    for row in range(len(after)):
+        if after[row, BEFORE] >= 0 and (after[row, MOVED] == tick or row == avatar):
+            movers[count] = row
+            count += 1
+    for index in range(count):
+        row, step = movers[index], out[index]
+        now, then = after[row], before[after[row, BEFORE]]
+        step.kind, step.cell, step.heading, step.count = then[KIND], cell, then[HEADING], 1
+        step.dx, step.dy = now[X] - then[X], now[Y] - then[Y]
+        step.way = way_of(step.dx, step.dy)
+        step.gap = 0 if then[MOVED] == NEVER else min(tick - then[MOVED], LONGEST_GAP)
+        step.age = min(tick - then[BORN], LONGEST_GAP) if then[MOVED] == NEVER else 0
+        step.button, step.facing = (button, facing) if row == avatar else (-1, NO_WAY)
+        _note_shovers(step, row, before, after, movers, count if step.dx or step.dy else 0)
+        seen = pursuits[step.kind, PLAYER, 0]
+        if row != avatar and step.way != NO_WAY and seen[FITS] + seen[MISSES] < _ENOUGH_PURSUITS:
+            _note_pursuits(step, row, then, after, avatar, pursuits)
+    return count

@@ -1,0 +1,174 @@
+"""Best-first search that favours situations it has seldom been in.
+
+It plans for one draw of the game's chances. A sibling's luck is the same, so it cannot pick a lucky branch.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numba
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from rulescout.core.kernel import Words, kernel, typed_entry
+from rulescout.core.observation import LOSE, WIN
+from rulescout.core.simulator import KEY, OBJECTS, STEP, WORDS, Key, Objects, Step, clone, header, reseed
+from rulescout.plan.containers import ENTRY, SLOT, pop, push, slot_of, table_length
+from rulescout.plan.guide import GUIDE, Guide, appraise
+
+NODE = np.dtype(
+    [("situation", "i8"), ("value", "f4"), ("progress", "f4")]
+    + [(name, "i4") for name in ("parent", "action", "depth", "start", "visits", "pad")]
+)
+
+# In steps of the guide: the cost of a move, and of having been in a situation once more.
+_MOVE = 0.3
+_VISIT = 1.0
+WON, ADVANCED, SPENT, EXHAUSTED = range(4)
+
+
+class Node(Protocol):
+    situation: int
+    value: float
+    progress: float
+    parent: int
+    action: int
+    depth: int
+    start: int  # Where its state lies in the arena.
+    visits: int  # How often its situation had been expanded when it was queued.
+
+
+class Limits(NamedTuple):
+    steps: int
+    seed: int
+    margin: int
+    """A state counts as a goal only if the player can outlive it by this many ticks."""
+    hasty: bool
+    """Stop at the first progress, since chance will spoil a longer plan."""
+
+
+class Plan(NamedTuple):
+    actions: Words
+    goal: int
+    """How many of the actions lead to the goal. The rest only show that it can be survived."""
+    value: float
+    end: int
+    steps: int
+
+
+_LIMITS = numba.typeof(Limits(0, 0, 0, False))
+_ROWS = types.int32[:, ::1]
+
+
+@kernel
+def _ancestor(nodes: Sequence[Node], index: int, generations: int) -> int:
+    for _ in range(min(generations, nodes[index].depth)):
+        index = nodes[index].parent
+    return index
+
+
+@kernel
+def _merit(node: Node) -> float:
+    return node.value - _MOVE * node.depth
+
+
+@typed_entry((STEP, KEY, OBJECTS, WORDS, WORDS, GUIDE, _LIMITS, WORDS, WORDS, WORDS, _ROWS))
+def search(
+    step: Step,
+    key: Key,
+    objects: Objects,
+    tables: Words,
+    root: Words,
+    guide: Guide,
+    limits: Limits,
+    first: Words,
+    actions: Words,
+    arena: Words,
+    rows: Words,
+) -> Plan:
+    """The best plan that begins with one of `first`. `arena` and `rows` are scratch space."""
+    room = limits.steps + len(actions) + 1
+    nodes: NDArray[np.void] = np.empty(room, NODE)
+    heap = np.empty(room, ENTRY)
+    known, visits = np.zeros(table_length(room), SLOT), np.zeros(table_length(room), SLOT)
+    clone(root, arena)
+    seen, top = appraise(objects, tables, root, guide, rows), nodes[0]
+    top.value, top.progress, top.situation = seen
+    top.depth = top.start = top.visits = 0
+    slot_of(known, key(tables, root)).count = 1
+    push(heap, 0, 0.0, 0)
+    count, queued, free, steps = 1, 1, (header(root).used + 1) // 2 * 2, 0
+    best, witness, deepest, end = -1, 0, 0, EXHAUSTED
+    while queued and end == EXHAUSTED:
+        if steps >= limits.steps or free + (len(actions) + 1) * len(root) > len(arena):
+            end = SPENT
+            break
+        index = pop(heap, queued)
+        parent, queued = nodes[index], queued - 1
+        visited = slot_of(visits, parent.situation)
+        if visited.count > parent.visits:
+            parent.visits = visited.count
+            push(heap, queued, _VISIT * visited.count - _merit(parent), index)
+            queued += 1
+            continue
+        visited.count += 1
+        for action in actions if index else first:
+            state = arena[free : free + len(root)]
+            clone(arena[parent.start :], state)
+            reseed(state, limits.seed + parent.depth)
+            step(tables, state, action)
+            steps += 1
+            if header(state).outcome == LOSE or header(state).full:
+                continue
+            node = nodes[count]
+            node.parent, node.action, node.depth, node.start = index, action, parent.depth + 1, free
+            if header(state).outcome == WIN:
+                best, witness, end = count, count, WON
+                node.value = np.inf
+                break
+            twin = slot_of(known, key(tables, state))
+            if twin.count:
+                # A move that changes nothing shows that the parent can be outlived for ever.
+                if twin.count == index + 1 and (best < 0 or _merit(parent) > _merit(nodes[best])):
+                    best = witness = index
+                continue
+            twin.count = count + 1
+            node.value, node.progress, node.situation = appraise(objects, tables, state, guide, rows)
+            node.visits = slot_of(visits, node.situation).count
+            push(heap, queued, _VISIT * node.visits - _merit(node), count)
+            if node.depth > nodes[deepest].depth:
+                deepest = count
+            if node.depth >= limits.margin:
+                safe = _ancestor(nodes, count, limits.margin)
+                if best < 0 or _merit(nodes[safe]) > _merit(nodes[best]):
+                    best, witness = safe, count
+            count, queued, free = count + 1, queued + 1, free + (header(state).used + 1) // 2 * 2
+        if end != WON and limits.hasty and best >= 0 and nodes[best].progress > top.progress:
+            end = ADVANCED
+    if best < 0:
+        best, witness = 0, deepest
+    path = np.empty(nodes[witness].depth, np.int32)
+    for depth in range(len(path) - 1, -1, -1):
+        path[depth], witness = nodes[witness].action, nodes[witness].parent
+    return Plan(path, nodes[best].depth, float(nodes[best].value), end, steps)
+
+
+@typed_entry((STEP, OBJECTS, WORDS, WORDS, GUIDE, WORDS, types.int64, types.int64, _ROWS))
+def rehearse(
+    step: Step, objects: Objects, tables: Words, root: Words, guide: Guide, plan: Words, goal: int, seed: int, rows: Words
+) -> float:
+    """The value at a plan's goal under a fresh draw of chances: infinite if it wins or loses on the way."""
+    state, value = np.empty_like(root), 0.0
+    clone(root, state)
+    reseed(state, seed)
+    for made in range(len(plan) + 1):
+        if header(state).outcome == WIN:
+            return np.inf
+        if header(state).outcome == LOSE:
+            return -np.inf
+        if made == goal:
+            value = appraise(objects, tables, state, guide, rows).value
+        if made < len(plan):
+            step(tables, state, plan[made])
+    return value

@@ -1,0 +1,121 @@
+"""Path distances over a level, worked out from each cell only when they are asked for."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulescout.core.kernel import Words, entry, kernel, routine
+
+# The cost of crossing what cannot be crossed. It is finite, so that a walled-off goal still has a direction.
+BARRIER = 1000
+_FAR = 1 << 30
+# Distances are kept from this many cells at a time, so that memory grows with a level's area, not its square.
+_MOST_SOURCES = 1024
+_STEPS = np.array([(0, -1), (-1, 0), (0, 1), (1, 0)])
+
+
+class Terrain(NamedTuple):
+    cell: int
+    columns: int
+    ways: int
+    """As bits, the directions in which the avatar can go: up, left, down, right."""
+    costs: Words
+    """What it costs to leave each cell. Arriving is free, so a goal may itself be a barrier."""
+    jumps: Words
+    """Rows of a cell and a cell that it leads to."""
+    distances: Words
+    sources: Words
+    queue: Words
+
+
+def terrain(costs: Words, cell: int, ways: int = 0b1111, jumps: Words | None = None) -> Terrain:
+    """The terrain of a grid of costs."""
+    kept = min(costs.size, _MOST_SOURCES)
+    return Terrain(
+        cell,
+        costs.shape[1],
+        ways,
+        costs.ravel(),
+        np.empty((0, 2), np.int32) if jumps is None else jumps,
+        np.empty((kept, costs.size), np.int32),
+        np.full(kept, -1, np.int32),
+        np.zeros((2, costs.size), np.int32),
+    )
+
+
+def cells_of(ground: Terrain, places: Words) -> NDArray[np.intp]:
+    """The cell of each row of x and y."""
+    out = np.empty(len(places), np.intp)
+    _cells_of(ground, np.ascontiguousarray(places), out)
+    return out
+
+
+@entry
+def _cells_of(ground: Terrain, places: Words, out: NDArray[np.intp]) -> None:
+    for row in range(len(places)):
+        out[row] = cell_of(ground, places[row, 0], places[row, 1])
+
+
+@kernel
+def cell_of(ground: Terrain, x: int, y: int) -> int:
+    """The cell nearest to an object at this place."""
+    half, rows = ground.cell // 2, len(ground.costs) // ground.columns
+    column = min(np.uint32(max(x + half, 0)) // np.uint32(ground.cell), ground.columns - 1)
+    row = min(np.uint32(max(y + half, 0)) // np.uint32(ground.cell), rows - 1)
+    return int(row * ground.columns + column)
+
+
+@kernel
+def _offer(ground: Terrain, distances: Words, cell: int, length: int, tail: int) -> int:
+    if length >= distances[cell]:
+        return tail
+    distances[cell] = length
+    if ground.queue[1, cell]:
+        return tail
+    ground.queue[0, tail % len(distances)], ground.queue[1, cell] = cell, 1
+    return tail + 1
+
+
+@routine
+def _spread(ground: Terrain, source: int, distances: Words) -> None:
+    for cell in range(len(distances)):
+        distances[cell] = _FAR
+    head, tail = 0, _offer(ground, distances, source, 0, 0)
+    while head < tail:
+        cell = ground.queue[0, head % len(distances)]
+        ground.queue[1, cell] = 0
+        head += 1
+        toll = 1 if cell == source else ground.costs[cell]
+        for jump in range(len(ground.jumps)):
+            if ground.jumps[jump, 0] == cell:
+                tail = _offer(ground, distances, ground.jumps[jump, 1], distances[cell], tail)
+                toll = 1 if cell == source else BARRIER
+        for way in range(4):
+            column, beside = cell % ground.columns + _STEPS[way, 0], cell + _STEPS[way, 0] + _STEPS[way, 1] * ground.columns
+            if 0 <= column < ground.columns and 0 <= beside < len(distances):
+                against = 0 if ground.ways >> way & 1 else BARRIER
+                tail = _offer(ground, distances, beside, distances[cell] + toll + against, tail)
+
+
+@kernel
+def distance(ground: Terrain, source: int, target: int) -> int:
+    kept = source & (_MOST_SOURCES - 1)
+    if ground.sources[kept] != source:
+        ground.sources[kept] = source
+        _spread(ground, source, ground.distances[kept])
+    found: int = ground.distances[kept, target]
+    return found
+
+
+def distances(ground: Terrain, start: Words, places: Words) -> Words:
+    """The distance from one place to each of many. A place is an x and a y."""
+    out = np.empty(len(places), np.int32)
+    _measure(ground, start[0], start[1], np.ascontiguousarray(places), out)
+    return out
+
+
+@entry
+def _measure(ground: Terrain, x: int, y: int, places: Words, out: Words) -> None:
+    for row in range(len(places)):
+        out[row] = distance(ground, cell_of(ground, x, y), cell_of(ground, places[row, 0], places[row, 1]))

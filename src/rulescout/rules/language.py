@@ -1,0 +1,149 @@
+"""The rule language: its vocabulary, and the sentences made from it.
+
+Each condition and effect is worded here once. The printer and the parser both read these tables.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+DIRECTIONS = ("up", "left", "down", "right")
+EDGE = "the edge"
+HEALTH = "health points"
+
+CONDITIONS = {
+    "has": "the player has at least {whole} {resource}",
+    "lacks": "the player has less than {whole} {resource}",
+    "on": "it is on {kinds}",
+    "off": "it is not on {kinds}",
+    "heading": "it heads {direction}",
+    "old": "it is {whole} ticks old",
+    "some": "there is some {kinds}",
+    "none": "no {kinds} is left",
+    "beat": "the tick is {whole} plus a multiple of {count}",
+    "late": "the tick is at least {whole}",
+    "pressed": "{button} is pressed",
+}
+# Conditions that speak of the rule's subject, and so mean nothing in an ending.
+ABOUT_IT = frozenset({"on", "off", "heading", "old"})
+
+# What can become of an object's own move.
+DETOURS = {
+    "blocked": "is blocked",
+    "reverses": "turns back",
+    "turns": "turns {direction}",
+    "pushed": "is pushed along",
+    "carried": "is carried along",
+    "jumps": "jumps to {kind}",
+    "wraps": "comes back at the far side",
+    "shifts": "shifts {number} right and {number} down",
+}
+SHOVES = frozenset({"pushed", "carried"})
+
+# What can happen to an object.
+EVENTS = {
+    "vanishes": "vanishes",
+    "becomes": "becomes {kind}",
+    "shoots": "makes {kind} ahead",
+    "makes": "makes {kind}",
+    "leaves": "leaves {kind} behind",
+}
+REMOVALS = frozenset({"vanishes", "becomes"})
+BIRTHS = frozenset({"shoots", "makes", "leaves"})
+
+# What can happen to the game as a whole.
+CHANGES = {
+    "win": "win",
+    "lose": "lose",
+    "clears": "every {kind} vanishes",
+    "converts": "every {kind} becomes {kind}",
+    "score": "score {signed}",
+    "fills": "{resource} {change} up to {whole}",
+    "gains": "{resource} {change}",
+}
+EFFECTS = DETOURS | EVENTS | CHANGES
+
+Style = Literal["still", "button", "straight", "random", "toward", "away"]
+Trigger = Literal["always", "runs into", "touches"]
+
+
+class Phrase(NamedTuple):
+    """A condition or an effect: a key of the tables above, and what fills its blanks."""
+
+    word: str
+    names: tuple[str, ...] = ()
+    numbers: tuple[float, ...] = ()
+    other: bool = False
+    """An effect that befalls the other party to the contact, not the subject."""
+
+
+class Support(NamedTuple):
+    """How often a line applied while learning, and in what share of those cases it was right."""
+
+    weight: float = 1.0
+    seen: int = 0
+
+
+@dataclass(frozen=True)
+class Rule:
+    """When an object of one of the `subjects` kinds meets one of `others`, or on every tick, things happen.
+
+    "runs into" is tested where objects try to go, "touches" where they end up.
+    """
+
+    subjects: tuple[str, ...]
+    trigger: Trigger
+    others: tuple[str, ...]
+    effects: tuple[Phrase, ...]
+    conditions: tuple[Phrase, ...] = ()
+    chance: float = 1.0
+    support: Support = field(default=Support(), compare=False)
+
+    @property
+    def is_exception(self) -> bool:
+        """Whether it changes its subject's own move, and so stands under that kind's motion."""
+        return self.effects[0].word in DETOURS
+
+    def does(self, *words: str) -> bool:
+        return any(effect.word in words for effect in self.effects)
+
+    def party(self, effect: Phrase) -> tuple[str, ...]:
+        """The kinds that `effect` befalls."""
+        return self.others if effect.other else self.subjects
+
+
+@dataclass(frozen=True)
+class Motion:
+    """How objects of some kinds move when nothing interferes."""
+
+    kinds: tuple[str, ...]
+    style: Style = "still"
+    speed: float = 1.0
+    """Cells a step. A step is rounded down to whole pixels."""
+    period: int = 1
+    delay: int = 0
+    """The age at the first step; 0 stands for one period."""
+    heading: str | None = None
+    """Where a straight mover first goes. Without one it goes its maker's way, or any way."""
+    keeps: float = 0.0
+    """The chance that a random mover repeats its last direction without drawing a new one."""
+    targets: tuple[str, ...] = ()
+    buttons: tuple[tuple[str, str], ...] = ()
+    """Pairs of button and direction."""
+    turns_first: bool = False
+    keeps_going: bool = False
+    """With no direction pressed, the player's object moves the way it faces."""
+    support: Support = field(default=Support(), compare=False)
+
+
+@dataclass(frozen=True)
+class Ending:
+    """The game is over once all the conditions hold."""
+
+    outcome: Literal["win", "lose"]
+    conditions: tuple[Phrase, ...]
+    support: Support = field(default=Support(), compare=False)
+
+
+def pixels(cells: float, cell: int) -> int:
+    """A length in whole pixels, rounded toward zero."""
+    return int(cells * cell * (1 + 1e-9))

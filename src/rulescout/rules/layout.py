@@ -1,0 +1,295 @@
+"""How a compiled rulebook and its state lie in memory.
+
+Objects that never move are fixtures: they lie in the tables, and a state keeps one bit for each.
+All others are things, in the state. A handle is a thing's index, or the complement of a fixture's.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol, get_args
+
+import numba
+import numpy as np
+
+from rulescout.core.kernel import Words, kernel, record, words
+from rulescout.core.simulator import HEADER, Header
+from rulescout.rules.language import Style
+
+# A set of kinds is one 64-bit mask, in which the screen's edge counts as a kind.
+MOST_KINDS = EDGE_KIND = 62
+MOST_RESOURCES = 16
+MOST_BUTTONS = 32
+STILL, BUTTON, STRAIGHT, RANDOM, TOWARD, AWAY = range(len(get_args(Style)))
+NO_WAY = -1
+THE_EDGE = ~0
+CERTAIN = 1 << 30
+
+# The stages of a tick in which rules fire. Shoved things try their early rules before all others do.
+EARLY, OWN, LATE, SHOVED = range(4)
+
+
+def _layout(narrow: str, wide: str = "", *arrays: tuple[object, ...]) -> np.dtype[np.void]:
+    fields = [(name, "i8") for name in wide.split()] + [(name, "i4") for name in narrow.split()]
+    return np.dtype([*fields, *arrays], align=True)  # type: ignore[arg-type]
+
+
+THING = _layout("id kind x y w h from_x from_y heading due born gone shoved")
+
+
+class Thing(Protocol):
+    id: int
+    kind: int
+    x: int
+    y: int
+    w: int
+    h: int
+    from_x: int  # Where it began this tick.
+    from_y: int
+    heading: int
+    due: int  # The tick of its next step.
+    born: int
+    gone: int  # It has vanished, but others still meet it until the tick ends.
+    shoved: int
+
+
+BREED = _layout(
+    "style step period delay heading keeps turns_first keeps_going first_fixture last_fixture",
+    "targets shoves",
+    ("meets", "i8", 3),
+    ("rules", "i4", 4),
+    ("ways", "i4", MOST_BUTTONS),
+)
+
+
+class Breed(Protocol):
+    """All that the rules say of one kind."""
+
+    style: int
+    step: int
+    period: int
+    delay: int
+    heading: int
+    keeps: int
+    turns_first: int
+    keeps_going: int
+    first_fixture: int
+    last_fixture: int
+    targets: int
+    shoves: int  # The kinds that it pushes or carries.
+    meets: Sequence[int]  # By stage, the kinds that it has rules for.
+    rules: Sequence[int]  # By stage, where its rules begin; the next stage's begin where they end.
+    ways: Sequence[int]  # By button, a direction.
+
+
+LAW = _layout("flipped chance removes once conditions effects end", "others")
+
+
+class Law(Protocol):
+    """A rule or an ending, filed under the kind that looks for the contact."""
+
+    others: int
+    flipped: int  # That kind is the rule's other party, not its subject.
+    chance: int
+    removes: int  # It removes its subject, so it cannot fire for one that is gone.
+    once: int  # It fires once a tick for a thing, however many others that thing meets.
+    conditions: int  # Its pieces: conditions from here, then effects, up to `end`.
+    effects: int
+    end: int
+
+
+PIECE = _layout("word other first second", "kinds", ("amount", "f8"))
+
+
+class Piece(Protocol):
+    """A condition or an effect."""
+
+    word: int
+    other: int
+    first: int
+    second: int
+    kinds: int
+    amount: float
+
+
+CELL = _layout("link", "kinds")
+LINK = _layout("handle cell link", "kinds")
+
+
+class Cell(Protocol):
+    kinds: int
+    link: int  # The newest entry in this cell's list, or -1.
+
+
+class Link(Cell, Protocol):
+    """An object's entry in a cell's list. `kinds` and `link` are what the cell held before it."""
+
+    handle: int
+    cell: int
+
+
+BOOK = _layout(
+    "width height cell columns rows kinds buttons fixtures room first_ending last_ending "
+    "laws_at pieces_at fixtures_at cells_at links_at lists_at bits_at things_at "
+    "most_links fixed_links links button",
+    "fixed indexed alert aging oriented reciprocal listed",
+    ("held", "i4", MOST_RESOURCES),
+    ("lengths", "i4", 8),
+    ("breeds", BREED, MOST_KINDS + 1),
+)
+
+
+class Book(Protocol):
+    width: int
+    height: int
+    cell: int
+    columns: int
+    rows: int
+    kinds: int
+    buttons: int
+    fixtures: int
+    room: int  # The most things, and the most fixtures.
+    first_ending: int
+    last_ending: int
+    laws_at: int
+    pieces_at: int
+    fixtures_at: int
+    cells_at: int
+    links_at: int
+    lists_at: int
+    bits_at: int
+    things_at: int
+    most_links: int
+    fixed_links: int
+    fixed: int  # The kinds that load as fixtures.
+    indexed: int  # The kinds whose things enter the cells' lists. Others are found by a scan.
+    alert: int  # The kinds that try their early rules even when they stand still.
+    aging: int  # The kinds whose age matters.
+    oriented: int  # The kinds whose heading matters.
+    reciprocal: int  # 2**32 / cell, rounded up.
+    breeds: Sequence[Breed]
+    # The rest is scratch space for one tick.
+    links: int
+    button: int
+    listed: int  # The kinds now in the list of targets.
+    held: Words  # Resources as the tick began, which is what conditions see.
+    lengths: Words
+
+
+BOARD = np.dtype(
+    [*HEADER.descr, ("present", "i8"), ("loose", "i8"), ("things", "i4"), ("avatar", "i4"),
+     ("held", "i4", MOST_RESOURCES)]
+)
+
+
+class Board(Header, Protocol):
+    """The start of a state. Counts by kind follow, then the fixtures' bits, then the things."""
+
+    present: int
+    loose: int  # The kinds that may have things.
+    things: int
+    avatar: int
+    held: Words
+
+
+THING_WORDS, LAW_WORDS, PIECE_WORDS, CELL_WORDS, LINK_WORDS = map(words, (THING, LAW, PIECE, CELL, LINK))
+COUNTS_AT = words(BOARD)
+
+# Scratch lists of handles. Those numbered by the stages are their agendas.
+MOVERS, FOUND, REMOVED, TARGETS = range(4, 8)
+LISTS = 8
+
+
+class Scene(NamedTuple):
+    tables: Words
+    state: Words
+    book: Book
+    board: Board
+
+
+@numba.njit(inline="always")  # type: ignore[untyped-decorator]  # A call cannot return a tuple of records.
+def scene_of(tables: Words, state: Words) -> Scene:
+    return Scene(tables, state, record(tables, BOOK), record(state, BOARD))
+
+
+@kernel
+def thing_at(scene: Scene, index: int) -> Thing:
+    found: Thing = record(scene.state, THING, scene.book.things_at + index * THING_WORDS)
+    return found
+
+
+@kernel
+def fixture_at(scene: Scene, index: int) -> Thing:
+    found: Thing = record(scene.tables, THING, scene.book.fixtures_at + index * THING_WORDS)
+    return found
+
+
+@kernel
+def object_at(scene: Scene, handle: int) -> Thing:
+    return thing_at(scene, handle) if handle >= 0 else fixture_at(scene, ~handle)
+
+
+@kernel
+def breed_of(scene: Scene, kind: int) -> Breed:
+    return scene.book.breeds[np.uint32(kind)]
+
+
+@kernel
+def law_at(scene: Scene, index: int) -> Law:
+    found: Law = record(scene.tables, LAW, scene.book.laws_at + index * LAW_WORDS)
+    return found
+
+
+@kernel
+def piece_at(scene: Scene, index: int) -> Piece:
+    found: Piece = record(scene.tables, PIECE, scene.book.pieces_at + index * PIECE_WORDS)
+    return found
+
+
+@kernel
+def cell_at(scene: Scene, index: int) -> Cell:
+    found: Cell = record(scene.tables, CELL, scene.book.cells_at + index * CELL_WORDS)
+    return found
+
+
+@kernel
+def link_at(scene: Scene, index: int) -> Link:
+    found: Link = record(scene.tables, LINK, scene.book.links_at + index * LINK_WORDS)
+    return found
+
+
+@kernel
+def append(scene: Scene, which: int, handle: int) -> None:
+    """Add to a scratch list. Each has room for every object once."""
+    book = scene.book
+    scene.tables[np.uint32(book.lists_at + book.lengths[which] * LISTS + which)] = handle
+    book.lengths[which] += 1
+
+
+@kernel
+def item(scene: Scene, which: int, index: int) -> int:
+    found: int = scene.tables[np.uint32(scene.book.lists_at + index * LISTS + which)]
+    return found
+
+
+@kernel
+def among(kind: int, kinds: int) -> bool:
+    return (kinds >> kind) & 1 != 0
+
+
+@kernel
+def across(way: int) -> int:
+    """The x part of a direction, in the order up, left, down, right."""
+    return (way & 1) * (way - 2)
+
+
+@kernel
+def along(way: int) -> int:
+    """The y part of a direction."""
+    return (~way & 1) * (way - 1)
+
+
+@kernel
+def way_of(dx: int, dy: int) -> int:
+    """The direction of a step along one axis."""
+    if dx == 0:
+        return NO_WAY if dy == 0 else (0 if dy < 0 else 2)
+    return NO_WAY if dy != 0 else (1 if dx < 0 else 3)

@@ -1,0 +1,83 @@
+"""The first phase of a tick: each thing takes its own step."""
+
+from rulescout.core.kernel import kernel, routine
+from rulescout.rules.board import draw, list_all
+from rulescout.rules.layout import (
+    AWAY,
+    BUTTON,
+    NO_WAY,
+    RANDOM,
+    STRAIGHT,
+    TARGETS,
+    Breed,
+    Scene,
+    Thing,
+    across,
+    along,
+    item,
+    object_at,
+)
+
+EVERY_WAY = 0b1111
+
+
+@kernel
+def ways_between(dx: int, dy: int, away: bool) -> int:
+    """The directions, as bits, that lead nearer to something at this offset, or further from it."""
+    nearer = (dy < 0) | (dx < 0) << 1 | (dy > 0) << 2 | (dx > 0) << 3
+    return EVERY_WAY ^ nearer if away else nearer
+
+
+@kernel
+def _any_of(scene: Scene, ways: int) -> int:
+    while True:
+        way = draw(scene) & 3
+        if ways >> way & 1:
+            return way
+
+
+@routine
+def _pursue(scene: Scene, thing: Thing, breed: Breed) -> int:
+    if scene.book.listed != breed.targets:
+        scene.book.listed = breed.targets
+        list_all(scene, breed.targets, TARGETS)
+    nearest, ways = 1 << 40, 0
+    for index in range(scene.book.lengths[TARGETS]):
+        target = object_at(scene, item(scene, TARGETS, index))
+        dx, dy = target.x - thing.x, target.y - thing.y
+        distance = abs(dx) + abs(dy)
+        if distance <= nearest:
+            ways = (ways if distance == nearest else 0) | ways_between(dx, dy, breed.style == AWAY)
+            nearest = distance
+    return _any_of(scene, ways or EVERY_WAY)
+
+
+@kernel
+def _steer(scene: Scene, thing: Thing, breed: Breed) -> int:
+    way = breed.ways[scene.book.button]
+    if way == NO_WAY:
+        return thing.heading if breed.keeps_going else NO_WAY
+    if breed.turns_first and way != thing.heading:
+        thing.heading = way
+        return NO_WAY
+    return way
+
+
+@kernel
+def move(scene: Scene, thing: Thing, breed: Breed) -> bool:
+    """Take a step, whatever lies in the way, and say whether one was taken."""
+    if breed.style == STRAIGHT and thing.heading != NO_WAY:
+        way = thing.heading
+    elif breed.style == BUTTON:
+        way = _steer(scene, thing, breed)
+        if way == NO_WAY:
+            return False
+    elif breed.style <= RANDOM:
+        luck = draw(scene)
+        way = thing.heading if luck < breed.keeps and thing.heading != NO_WAY else luck & 3
+    else:
+        way = _pursue(scene, thing, breed)
+    thing.heading, thing.due = way, scene.board.tick + breed.period
+    thing.x += across(way) * breed.step
+    thing.y += along(way) * breed.step
+    return True

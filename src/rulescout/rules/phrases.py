@@ -1,0 +1,148 @@
+"""What each condition tests and each effect does."""
+
+from rulescout.core.kernel import kernel, routine
+from rulescout.core.observation import LOSE, RUNNING, WIN
+from rulescout.rules.board import create, draw, enter, gather, list_all, remove
+from rulescout.rules.language import CONDITIONS, EFFECTS
+from rulescout.rules.layout import (
+    FOUND,
+    LATE,
+    NO_WAY,
+    OWN,
+    TARGETS,
+    Piece,
+    Scene,
+    Thing,
+    across,
+    along,
+    among,
+    append,
+    breed_of,
+    item,
+    object_at,
+    thing_at,
+)
+
+WORDS = (*CONDITIONS, *EFFECTS)
+HAS, LACKS, ON, OFF, HEADING, OLD, SOME, NONE, BEAT, LATE_TICK, PRESSED = range(len(CONDITIONS))
+BLOCKED, REVERSES, TURNS, JUMPS, WRAPS, SHIFTS = map(
+    WORDS.index, ("blocked", "reverses", "turns", "jumps", "wraps", "shifts")
+)
+VANISHES, BECOMES, SHOOTS, MAKES, LEAVES = map(WORDS.index, ("vanishes", "becomes", "shoots", "makes", "leaves"))
+WINS, LOSES, CLEARS, CONVERTS, SCORE, FILLS, GAINS = map(
+    WORDS.index, ("win", "lose", "clears", "converts", "score", "fills", "gains")
+)
+
+
+@kernel
+def _is_on(scene: Scene, handle: int, kinds: int) -> bool:
+    before = scene.book.lengths[FOUND]
+    gather(scene, handle, kinds)
+    found: bool = scene.book.lengths[FOUND] > before
+    scene.book.lengths[FOUND] = before
+    return found
+
+
+@routine
+def holds(scene: Scene, condition: Piece, subject: int) -> bool:
+    word, board = condition.word, scene.board
+    if word in (SOME, NONE):
+        return (board.present & condition.kinds != 0) == (word == SOME)
+    if word == PRESSED:
+        return scene.book.button == condition.first
+    if word in (HAS, LACKS):
+        return bool(scene.book.held[condition.first] >= condition.amount) == (word == HAS)
+    if word == BEAT:
+        return (board.tick - condition.first) % condition.second == 0
+    if word == LATE_TICK:
+        return board.tick >= condition.amount
+    if word == OLD:
+        return board.tick - object_at(scene, subject).born >= condition.amount
+    if word == HEADING:
+        return object_at(scene, subject).heading == condition.first
+    return _is_on(scene, subject, condition.kinds) == (word == ON)
+
+
+@kernel
+def _list_targets(scene: Scene, kinds: int) -> int:
+    scene.book.listed = kinds
+    return list_all(scene, kinds, TARGETS)
+
+
+@kernel
+def _wrap(scene: Scene, thing: Thing) -> None:
+    right, bottom = scene.book.width - thing.w, scene.book.height - thing.h
+    thing.x = right if thing.x < 0 else (0 if thing.x > right else thing.x)
+    thing.y = bottom if thing.y < 0 else (0 if thing.y > bottom else thing.y)
+
+
+@kernel
+def _detour(scene: Scene, effect: Piece, handle: int) -> None:
+    word, thing = effect.word, thing_at(scene, handle)
+    if word == BLOCKED:
+        thing.x, thing.y = thing.from_x, thing.from_y
+    elif word == REVERSES:
+        thing.heading = NO_WAY if thing.heading == NO_WAY else thing.heading ^ 2
+    elif word == TURNS:
+        thing.heading = effect.first
+    else:
+        if word == WRAPS:
+            _wrap(scene, thing)
+        elif word == SHIFTS:
+            thing.x, thing.y = thing.from_x + effect.first, thing.from_y + effect.second
+        elif _list_targets(scene, effect.kinds):
+            way_out = object_at(scene, item(scene, TARGETS, draw(scene) % scene.book.lengths[TARGETS]))
+            thing.x, thing.y = way_out.x, way_out.y
+        if among(thing.kind, scene.book.indexed):
+            enter(scene, handle)
+
+
+@routine
+def _become(scene: Scene, handle: int, kind: int) -> None:
+    thing = object_at(scene, handle)
+    if not thing.gone:
+        remove(scene, handle)
+        heir = create(scene, kind, thing.x, thing.y, thing.heading)
+        if handle >= 0 and handle == scene.board.avatar:
+            scene.board.avatar = heir
+
+
+@kernel
+def _make(scene: Scene, effect: Piece, maker: Thing, stage: int) -> None:
+    x, y = (maker.from_x, maker.from_y) if effect.word == LEAVES else (maker.x, maker.y)
+    if effect.word == SHOOTS and maker.heading != NO_WAY:
+        x += across(maker.heading) * scene.book.cell
+        y += along(maker.heading) * scene.book.cell
+    made = create(scene, effect.first, x, y, maker.heading)
+    # A shot strikes in the tick of its making. What a contact makes must wait.
+    if made >= 0 and stage == OWN:
+        if among(effect.first, scene.book.indexed):
+            enter(scene, made)
+        if breed_of(scene, effect.first).meets[LATE]:
+            append(scene, LATE, made)
+
+
+@routine
+def apply(scene: Scene, effect: Piece, handle: int, stage: int) -> None:
+    word, board = effect.word, scene.board
+    if word < VANISHES:
+        _detour(scene, effect, handle)
+    elif word == VANISHES:
+        remove(scene, handle)
+    elif word == BECOMES:
+        _become(scene, handle, effect.first)
+    elif word <= LEAVES:
+        _make(scene, effect, object_at(scene, handle), stage)
+    elif word == SCORE:
+        board.score += effect.amount
+    elif word in (FILLS, GAINS):
+        held = board.held[effect.first]
+        board.held[effect.first] = max(0, min(held + int(effect.amount), max(held, effect.second)))
+    elif word in (CLEARS, CONVERTS):
+        for index in range(_list_targets(scene, 1 << effect.first)):
+            if word == CLEARS:
+                remove(scene, item(scene, TARGETS, index))
+            else:
+                _become(scene, item(scene, TARGETS, index), effect.second)
+    elif board.outcome == RUNNING:
+        board.outcome = WIN if word == WINS else LOSE

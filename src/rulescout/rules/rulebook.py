@@ -1,0 +1,63 @@
+"""The rulebook: all that is known of a game."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from rulescout.core.files import replacing
+from rulescout.rules.language import BIRTHS, SHOVES, Ending, Motion, Rule
+from rulescout.rules.printer import FORMAT, write
+
+
+@dataclass(frozen=True, repr=False)
+class Rulebook:
+    """A model of a game. Its text is the whole of it: `str` gives the text, and `load` reads it back."""
+
+    motions: tuple[Motion, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    """Exceptions to the motions come first. The subjects of each are the kinds of its motion."""
+    endings: tuple[Ending, ...] = ()
+    untested: tuple[tuple[str, str], ...] = ()
+    """Pairs of kinds that the player might bring together, but that were never seen to meet."""
+
+    @cached_property
+    def motion_of(self) -> dict[str, Motion]:
+        return {kind: motion for motion in self.motions for kind in motion.kinds}
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return tuple(self.motion_of)
+
+    @cached_property
+    def players(self) -> tuple[str, ...]:
+        """The forms that the player's object takes."""
+        return tuple(kind for kind, motion in self.motion_of.items() if motion.style == "button")
+
+    @cached_property
+    def predictable(self) -> tuple[str, ...]:
+        """The kinds whose own moves leave nothing to chance."""
+        styles = ("still", "button", "straight")
+        return tuple(kind for kind, motion in self.motion_of.items() if motion.style in styles)
+
+    def made_by(self, *makers: str) -> tuple[str, ...]:
+        """The kinds that `makers` make with no contact: shots, tools and spawn."""
+        own = (rule for rule in self.rules if rule.trigger == "always" and set(makers) & set(rule.subjects))
+        return tuple(dict.fromkeys(e.names[0] for rule in own for e in rule.effects if e.word in BIRTHS))
+
+    def shoved_by(self, *movers: str) -> tuple[str, ...]:
+        """The kinds that `movers` push or carry."""
+        shoves = (rule for rule in self.rules if rule.does(*SHOVES) and set(movers) & set(rule.others))
+        return tuple(dict.fromkeys(kind for rule in shoves for kind in rule.subjects))
+
+    def lines(self) -> list[str]:
+        """The text without its first line, which names the format."""
+        return write(self.motions, self.rules, self.endings, self.untested)
+
+    def __str__(self) -> str:
+        return "\n".join([f"rulebook format {FORMAT}", *self.lines()])
+
+    __repr__ = __str__
+
+    def save(self, path: Path | str) -> None:
+        with replacing(Path(path)) as draft:
+            draft.write_text(f"{self}\n", encoding="utf-8", newline="\n")

@@ -1,0 +1,160 @@
+"""One tick of a learned world: things move, contacts resolve, endings are checked."""
+
+from rulescout.core.kernel import Words, entry, kernel, routine
+from rulescout.core.observation import LOSE, RUNNING, WIN
+from rulescout.rules.board import draw, enter, gather, keep_links, off_screen, sweep
+from rulescout.rules.layout import (
+    CERTAIN,
+    EARLY,
+    EDGE_KIND,
+    FOUND,
+    LATE,
+    LISTS,
+    MOST_RESOURCES,
+    MOVERS,
+    OWN,
+    REMOVED,
+    SHOVED,
+    STILL,
+    THE_EDGE,
+    Law,
+    Scene,
+    among,
+    append,
+    breed_of,
+    item,
+    law_at,
+    object_at,
+    piece_at,
+    scene_of,
+    thing_at,
+)
+from rulescout.rules.moves import move
+from rulescout.rules.phrases import WINS, apply, holds
+
+
+@kernel
+def _act(scene: Scene, index: int) -> None:
+    """Move a thing and put it on the agenda of each stage in which one of its rules could fire."""
+    thing, book, present = thing_at(scene, index), scene.book, scene.board.present
+    breed = breed_of(scene, thing.kind)
+    thing.from_x, thing.from_y, thing.shoved = thing.x, thing.y, 0
+    moved = breed.style != STILL and thing.due <= scene.board.tick and move(scene, thing, breed)
+    if among(thing.kind, book.indexed):
+        enter(scene, index)
+    if moved or among(thing.kind, book.alert):
+        if breed.meets[EARLY] & present or (among(EDGE_KIND, breed.meets[EARLY]) and off_screen(scene, thing)):
+            append(scene, EARLY, index)
+        if moved and breed.shoves:
+            append(scene, MOVERS, index)
+    if breed.meets[OWN]:
+        append(scene, OWN, index)
+    # A shot made later in this tick is not yet present, but it looks for its own contacts.
+    if breed.meets[LATE] & present or (among(EDGE_KIND, breed.meets[LATE]) and off_screen(scene, thing)):
+        append(scene, LATE, index)
+
+
+@kernel
+def _shove(scene: Scene) -> None:
+    """Each mover takes along what it pushes or carries, which may push on in turn."""
+    turn = 0
+    while turn < scene.book.lengths[MOVERS]:
+        handle = item(scene, MOVERS, turn)
+        mover = thing_at(scene, handle)
+        scene.book.lengths[FOUND] = 0
+        gather(scene, handle, breed_of(scene, mover.kind).shoves)
+        for index in range(scene.book.lengths[FOUND]):
+            met = item(scene, FOUND, index)
+            load = thing_at(scene, met)
+            if load.x == load.from_x and load.y == load.from_y:
+                load.x += mover.x - mover.from_x
+                load.y += mover.y - mover.from_y
+                load.shoved = 1
+                if among(load.kind, scene.book.indexed):
+                    enter(scene, met)
+                append(scene, SHOVED, met)
+                append(scene, MOVERS, met)
+        turn += 1
+
+
+@kernel
+def _applies(scene: Scene, law: Law, subject: int) -> bool:
+    for index in range(law.conditions, law.effects):
+        if not holds(scene, piece_at(scene, index), subject):
+            return False
+    return law.chance == CERTAIN or draw(scene) < law.chance
+
+
+@routine
+def _resolve(scene: Scene, handle: int, stage: int) -> None:
+    """Fire one thing's rules of one stage."""
+    breed = breed_of(scene, thing_at(scene, handle).kind)
+    scene.book.lengths[FOUND] = 0
+    if stage == OWN:
+        append(scene, FOUND, THE_EDGE)  # It stands in for the other party.
+    else:
+        gather(scene, handle, breed.meets[stage])
+    contacts = scene.book.lengths[FOUND]
+    for number in range(breed.rules[stage], breed.rules[stage + 1] if contacts else 0):
+        law = law_at(scene, number)
+        for index in range(contacts):
+            met = item(scene, FOUND, index)
+            if not among(object_at(scene, met).kind, law.others):
+                continue
+            subject, other = (met, handle) if law.flipped else (handle, met)
+            if (law.removes and object_at(scene, subject).gone) or not _applies(scene, law, subject):
+                continue
+            for place in range(law.effects, law.end):
+                effect = piece_at(scene, place)
+                apply(scene, effect, other if effect.other else subject, stage)
+            if law.once:
+                break
+
+
+@kernel
+def _hold(scene: Scene) -> None:
+    for resource in range(MOST_RESOURCES):
+        scene.book.held[resource] = scene.board.held[resource]
+
+
+@kernel
+def _end(scene: Scene) -> None:
+    """The first ending that holds decides. A lost game is lost, even if a contact would have won it."""
+    _hold(scene)
+    for number in range(scene.book.first_ending, scene.book.last_ending):
+        law = law_at(scene, number)
+        if _applies(scene, law, THE_EDGE):
+            if piece_at(scene, law.effects).word != WINS:
+                scene.board.outcome = LOSE
+            elif scene.board.outcome == RUNNING:
+                scene.board.outcome = WIN
+            return
+
+
+@entry
+def step(tables: Words, state: Words, action: int) -> None:
+    scene = scene_of(tables, state)
+    book, board = scene.book, scene.board
+    if board.outcome != RUNNING:
+        return
+    board.tick += 1
+    book.button, book.listed = action, 0
+    for which in range(LISTS):
+        book.lengths[which] = 0
+    _hold(scene)
+    # The avatar goes first, so that chasers see where it went.
+    for turn in range(board.things):
+        _act(scene, turn if board.avatar <= 0 or turn > board.avatar else (turn - 1 if turn else board.avatar))
+    _shove(scene)
+    # The far end of a pushed row settles first, so that a jam reaches back to the pusher.
+    for turn in range(book.lengths[SHOVED] - 1, -1, -1):
+        _resolve(scene, item(scene, SHOVED, turn), EARLY)
+    for stage in range(EARLY, LATE + 1):
+        for turn in range(book.lengths[stage]):
+            handle = item(scene, stage, turn)
+            if stage != EARLY or not thing_at(scene, handle).shoved:
+                _resolve(scene, handle, stage)
+    keep_links(scene, book.fixed_links)
+    if book.lengths[REMOVED]:
+        sweep(scene)
+    _end(scene)

@@ -1,0 +1,120 @@
+"""The standard test over many games and seeds, on every core."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+from warnings import catch_warnings
+
+from joblib import Parallel, delayed
+
+from rulescout.core.errors import InputError, unknown
+from rulescout.core.trace import Episode
+from rulescout.core.world import World
+from rulescout.rules.rulebook import Rulebook
+from rulescout.studies.lessons import Lesson, play_at_random, play_by_rules
+from rulescout.studies.standard import EPISODES, MOVES, split_levels, trial_seed
+from rulescout.studies.warmup import warm_up
+from rulescout.worlds.make import make
+
+
+@dataclass(frozen=True)
+class Result:
+    """One test episode, with the facts of the learning that came before it."""
+
+    game: str
+    agent: str
+    run: int
+    level: int = 0
+    seed: int = 0
+    won: bool = False
+    score: float = 0
+    moves: int = 0
+    ms_per_move: float = 0
+    learn_moves: int = 0
+    learn_seconds: float = 0
+    moves_to_first_win: int | None = None
+    rulebook_lines: int | None = None
+    error: str | None = None
+    """Why the episode could not be played. It counts as lost."""
+
+
+class Agent(NamedTuple):
+    learns: bool
+    play: Callable[[World, Rulebook, int, int], Episode]
+
+
+AGENTS = {
+    "scout": Agent(True, play_by_rules),
+    "random": Agent(False, lambda world, _, level, seed: play_at_random(world, level, seed)),
+}
+
+
+@cache
+def _world(game: str) -> World:
+    warm_up()  # Loading the kernels is no part of any game's time.
+    with catch_warnings(action="ignore"):  # `Study` has said them once.
+        return make(game)
+
+
+def _learn(game: str, result: Result, moves: int) -> tuple[Result, Rulebook]:
+    if not AGENTS[result.agent].learns:
+        return result, Rulebook()
+    lesson = Lesson(_world(game), moves=moves, seed=result.run)
+    try:
+        lesson.run()
+    except Exception as error:
+        result = replace(result, error=f"while learning: {error!r}")
+    return replace(
+        result,
+        learn_moves=lesson.referee.moves,
+        learn_seconds=round(lesson.seconds, 3),
+        moves_to_first_win=lesson.referee.trace.moves_to_first_win,
+        rulebook_lines=len(lesson.rulebook.lines()),
+    ), lesson.rulebook
+
+
+def _test(game: str, result: Result, rules: Rulebook) -> Result:
+    if result.error:
+        return result
+    world = _world(game)
+    start = time.process_time()
+    try:
+        episode = AGENTS[result.agent].play(world, rules, result.level, result.seed)
+    except Exception as error:
+        return replace(result, error=repr(error))
+    moves = len(episode.actions)
+    pace = round(1000 * (time.process_time() - start) / max(moves, 1), 2)
+    return replace(result, won=episode.won, score=episode.score, moves=moves, ms_per_move=pace)
+
+
+class Study:
+    """Runs of one agent. Each run learns once and is then tested; its number seeds both."""
+
+    def __init__(
+        self, games: Sequence[str], agent: str, runs: Sequence[int], moves: int = MOVES, episodes: int = EPISODES
+    ) -> None:
+        if agent not in AGENTS:
+            raise InputError(unknown("agent", agent, AGENTS))
+        self._levels = {game: split_levels(make(game))[1] for game in games}
+        stems = [Path(game).stem for game in self._levels]
+        names = {game: stem if stems.count(stem) == 1 else game for game, stem in zip(self._levels, stems, strict=True)}
+        self._lessons = [(game, Result(name, agent, run)) for game, name in names.items() for run in runs]
+        self._moves, self._episodes = moves, episodes
+        self.lessons = len(self._lessons)
+        self.tests = sum(len(self._levels[game]) * episodes for game, _ in self._lessons)
+
+    def run(self, jobs: int = -1, learned: Callable[[], Any] = lambda: None) -> Iterator[Result]:
+        """The results in order, the same for any number of `jobs`. `learned` is called after each lesson."""
+        parallel = Parallel(n_jobs=jobs, return_as="generator", batch_size=1)
+        tests = []
+        taught = parallel(delayed(_learn)(game, result, self._moves) for game, result in self._lessons)
+        for (result, rules), (game, _) in zip(taught, self._lessons, strict=True):
+            learned()
+            for level in self._levels[game]:
+                for episode in range(self._episodes):
+                    test = replace(result, level=level, seed=trial_seed(result.run, episode))
+                    tests.append(delayed(_test)(game, test, rules))
+        yield from parallel(tests)

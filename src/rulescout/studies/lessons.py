@@ -1,0 +1,67 @@
+"""Learning a game and playing it, as the standard test does."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from random import Random
+
+from rulescout.agents.runs import LEARNING_STEPS, Watch, explore, run_episode
+from rulescout.agents.scout import Scout
+from rulescout.agents.view import OutOfMovesError, Referee
+from rulescout.core.trace import Episode
+from rulescout.core.world import World
+from rulescout.plan.pilot import STEPS_A_MOVE
+from rulescout.rules.rulebook import Rulebook
+from rulescout.studies.standard import MOVES, learning_seed, split_levels
+
+# An episode of a game that has no end of its own is cut off here.
+LONGEST_EPISODE = 10_000
+
+
+def _unwatched() -> None:
+    pass
+
+
+class Lesson:
+    """Scout's course of learning in one world. What it has learned so far stays here if it is interrupted."""
+
+    def __init__(self, world: World, levels: Sequence[int] | None = None, moves: int = MOVES, seed: int = 0) -> None:
+        self.levels = split_levels(world)[0] if levels is None else tuple(levels)
+        self.referee = Referee(world, self.levels, moves, learning_seed(seed))
+        self._scout = Scout(self.referee.view.actions, seed=seed, steps=LEARNING_STEPS)
+        self.seconds = 0.0
+        """CPU time."""
+
+    @property
+    def rulebook(self) -> Rulebook:
+        return self._scout.rulebook
+
+    def run(self, watch: Watch = _unwatched) -> Rulebook:
+        start = time.process_time()
+        explore(self.referee.view, self._scout, watch)
+        self.seconds = time.process_time() - start
+        return self.rulebook
+
+
+def _refereed(world: World, level: int, seed: int, player: Callable[[Referee], object]) -> Episode:
+    referee = Referee(world, [level], LONGEST_EPISODE, seed)
+    with suppress(OutOfMovesError):
+        player(referee)
+    return referee.trace.episodes[0]
+
+
+def play_by_rules(
+    world: World, rules: Rulebook, level: int, seed: int, steps: int = STEPS_A_MOVE, watch: Watch = _unwatched
+) -> Episode:
+    """One episode by a scout that starts from `rules`. Its revisions last only for the episode."""
+    scout = Scout(world.actions, rules, seed, steps)
+    return _refereed(world, level, seed, lambda referee: run_episode(referee.view, scout, level, False, watch))
+
+
+def play_at_random(world: World, level: int, seed: int) -> Episode:
+    def player(referee: Referee) -> None:
+        random, seen = Random(seed), referee.view.reset(level)
+        while seen.outcome == "running":
+            seen = referee.view.step(random.choice(referee.view.actions))
+
+    return _refereed(world, level, seed, player)
