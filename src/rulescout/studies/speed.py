@@ -65,4 +65,6 @@ def steps_per_second(model: Simulator, start: Words, seconds: float = 1.0, cloni
 
 def measure(model: Simulator, start: Words, seconds: float = 1.0) -> Speed:
     """Both rates, each over about `seconds` of CPU time."""
-    return Speed(steps_per_second(model, start, seconds), steps_per_second(model, start, seconds, cloning=True))
+    return Speed(
+        steps_per_second(model, start, seconds), steps_per_second(model, start, seconds, cloning=True)
+    )

@@ -99,8 +99,10 @@ def read_level(game: Description, file: Path) -> Level:
         lines.pop()
     if not lines or not lines[0]:
         raise InputError("the first line of a level sets its width, so it must not be empty", file, 1)
-    # Spaces that trail every row are not cells.
-    columns = min(len(lines[0]), max(len(line.rstrip()) for line in lines))
+    columns = len(lines[0])
+    if len(lines[0].split()) == 1 and not lines[0][0].isspace():
+        # The first row draws no cell as a space, so spaces that trail every row are not cells.
+        columns = min(columns, max(len(line.rstrip()) for line in lines))
     if columns * len(lines) > MAX_CELLS:
         raise InputError(f"has more than the limit of {MAX_CELLS:,} cells", file)
     level, has_avatar = Level(game, file, columns, len(lines)), False

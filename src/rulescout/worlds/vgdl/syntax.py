@@ -108,7 +108,7 @@ def split_parameters(line: Line, words: list[str]) -> tuple[list[str], dict[str,
 
 
 def value_of(parameter: Parameter, default: Any) -> Any:
-    """A parameter's value, of the same sort as its default. None if it is of another sort, which Java ignores."""
+    """A parameter's value, or None if it is not of the same sort as its default: Java ignores those."""
     text = parameter.text
     if parameter.name in ("win", "hidden", "scoreChange", "scoreChangeIfKilled"):
         text = text.split(",")[0]  # These hold a value for each player.

@@ -16,6 +16,7 @@ from rulescout.worlds.vgdl.engine.records import GAME, NO_KIND, SPRITE, STATE
 from rulescout.worlds.vgdl.engine.tick import populate
 from rulescout.worlds.vgdl.level import Level, children
 from rulescout.worlds.vgdl.tiles import tile_cells
+from rulescout.worlds.vgdl.vocabulary import MAYBE_NAME, NAME
 
 _FOOT_REACH = 3
 _ROUTE_BYTES = 2**24
@@ -176,6 +177,8 @@ class Tables:
             bit for name, bit in self._bits.items() if name and sprite.name in self._types[name].members
         }
         resource = _resource_of(sprite)
+        # In Java, any class with a single `stype` serves as a portal.
+        leads_on = sort.defaults.get("stype") in (NAME, MAYBE_NAME) and "stype" in sprite.given
         kind["spawn_dx"], kind["spawn_dy"] = values.get("spawnorientation", (0, 0))
         _fill(
             kind,
@@ -190,6 +193,7 @@ class Tables:
             bits=np.uint64(sum(1 << bit for bit in groups)).astype(np.int64),
             singletons=self._kinds(name for name in sprite.lineage if self._types[name].singleton),
             stype=self._kinds(values.get("stype", ())),
+            exit=self._kind(values["stype"][0] if leads_on else None),
             ammo=self._span(map(self.resources.index, values.get("ammo", ()))),
             resource=self.resources.index(resource) if resource else -1,
         )

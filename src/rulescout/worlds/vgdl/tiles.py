@@ -1,4 +1,4 @@
-"""Which of a level's sprites are tiles: those that can change only by vanishing, and so stay out of a state."""
+"""Which of a level's sprites are tiles: they can change only by vanishing, and so stay out of a state."""
 
 from collections import defaultdict
 

@@ -43,6 +43,7 @@ class VgdlWorld:
         self._tables: dict[int, Tables] = {}
         self._summary = np.zeros(views.HELD + MAX_RESOURCES, np.int32)
         self._level: int | None = None
+        self._screen: tuple[int, int, int]
         idle = game.without_effect()
         for level in self._levels.values():
             idle += [

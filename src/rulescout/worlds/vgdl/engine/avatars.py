@@ -99,9 +99,9 @@ def _keep_going(game: Game, state: State, kind: Kind, avatar: Sprite, button: in
 
 @routine
 def _conjure(game: Game, state: State, kind: Kind, avatar: Sprite, button: int) -> None:
-    avatar.age = min(avatar.age + (state.tick > 0), _CONJURING_TICKS)
-    if button == UP and avatar.age == _CONJURING_TICKS:
-        avatar.age = 0
+    avatar.age = max(avatar.age - 1, 0)
+    if button == UP and avatar.age == 0 and state.tick >= _CONJURING_TICKS:
+        avatar.age = _CONJURING_TICKS
         move(game, kind, avatar, (0.0, 1.0), -1.0)
         x = int(avatar.x + (-1.0 if avatar.memory == LEFT else 1.0) * kind.width * 1.2)
         for place in range(kind.stype.start, kind.stype.stop):

@@ -244,7 +244,7 @@ def _apply_rare(game: Game, state: State, rule: Rule, sprite: Sprite, other: Spr
     elif effect == Effect.HURT:
         return _hurt(game, state, rule, sprite)
     elif effect == Effect.REMOVE_SCORE:
-        if sprite.handle == state.avatar or rule.stype == slot_at(state, state.avatar).kind:
+        if slot_at(state, state.avatar).kind == (sprite.kind if rule.stype == NO_KIND else rule.stype):
             state.score = 0.0
             if rule.kill_second:
                 remove(game, other)

@@ -14,7 +14,7 @@ _SCALARS: dict[type, str] = {int: "i4", float: "f8", bool: "?"}
 
 
 def layout(fields: type) -> np.dtype[Any]:
-    """The record type of a class. `Annotated[list[T], n]` is an array of n, and a class is a nested record."""
+    """The record type of a class. `Annotated[list[T], n]` is an array, and a class is a nested record."""
     hints = get_type_hints(fields, include_extras=True)
     return np.dtype([(name, _field(hint)) for name, hint in hints.items()], align=True)
 

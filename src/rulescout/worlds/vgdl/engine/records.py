@@ -3,8 +3,8 @@
 A field named after a VGDL parameter, in snake case, holds that parameter.
 
 Sprites are stored in two ways. A *tile* was placed by the level and can change only by vanishing: its record
-is in the tables, and the state keeps one bit for it. Any other sprite has a slot in the state. A *handle* finds
-either: it is the record's word offset in the state, or minus its offset in the tables. 0 means no sprite.
+is in the tables, and the state keeps one bit for it. Any other sprite has a slot in the state. A *handle*
+finds either: it is the record's word offset in the state, or minus its offset in the tables. 0 means none.
 """
 
 from typing import Annotated, Protocol
@@ -79,6 +79,7 @@ class Kind(Protocol):
     singletons: Span
     stype: Span
     ammo: Span
+    exit: int  # The kind that it teleports to.
     grid: int  # Where its tiles' handles are, cell by cell; 0 if it has no tiles.
     first_tile: int
     hidden: bool

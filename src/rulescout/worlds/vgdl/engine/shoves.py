@@ -8,7 +8,7 @@ from rulescout.worlds.vgdl.engine.codes import DX, DY, Effect
 from rulescout.worlds.vgdl.engine.grid import mark
 from rulescout.worlds.vgdl.engine.life import kill
 from rulescout.worlds.vgdl.engine.motion import go_back, heading, move, shift
-from rulescout.worlds.vgdl.engine.records import Game, Rule, Sprite, State
+from rulescout.worlds.vgdl.engine.records import NO_KIND, Game, Rule, Sprite, State
 
 _CONTINUOUS_CELL = 10  # What Java takes for a cell when it pulls a sprite with continuous physics.
 
@@ -73,10 +73,10 @@ def _wrap(game: Game, rule: Rule, sprite: Sprite) -> None:
 
 @kernel
 def _teleport(game: Game, state: State, sprite: Sprite, portal: Sprite) -> None:
-    leads_to = kind_of(game, portal).stype
-    if leads_to.start == leads_to.stop:
+    leads_to = kind_of(game, portal).exit
+    if leads_to == NO_KIND:
         return
-    exits = exactly(game, state, listed(game, leads_to.start))
+    exits = exactly(game, state, game.kinds[leads_to])
     if exits.size == 0:
         kill(game, state, sprite)
         return
