@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulescout.learn.evidence import Evidence
-from rulescout.learn.reading import names_in
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.reading import names_in
 from rulescout.plan.subgoals import Reasoner, harms
 from rulescout.plan.survey import Survey
 from rulescout.rules.language import REMOVALS, Ending, Phrase, Rule, Trigger
@@ -58,7 +58,7 @@ class Unknowns:
     def note(self) -> bool:
         """Take in the contacts of the latest tick, and say whether any was new."""
         evidence, cases = self._evidence, self._evidence.latest
-        held, before = evidence.moments["held0"][-1], len(self._noted)
+        held, news = evidence.moments["held0"][-1], False
         cases = cases[(cases["early_sure"] | cases["late_maybe"] | cases["struck"]) != 0]
         for case in {*cases[["kind", "steered", "early_sure", "late_maybe", "struck"]].tolist()}:
             kind, steered, early, late, struck = case
@@ -67,12 +67,15 @@ class Unknowns:
             self._noted.add(key)
             mover = evidence.kinds[kind]
             for other in names_in(evidence, np.array([early | late | struck])):
+                news |= (mover, other) not in self._met
                 self._met |= {(mover, other), (other, mover)}
                 if steered:
-                    self._richest[mover, other] = np.maximum(self._richest.get((mover, other), held), held)
-            if steered:
-                self._overlapped |= set(names_in(evidence, np.array([late])))
-        return len(self._noted) > before
+                    richest = self._richest.get((mover, other), held)
+                    news |= (held > richest).any()
+                    self._richest[mover, other] = np.maximum(richest, held)
+            if steered and (fresh := set(names_in(evidence, np.array([late]))) - self._overlapped):
+                self._overlapped, news = self._overlapped | fresh, True
+        return bool(news)
 
     def untested(self, mover: str, kind: str) -> bool:
         if (mover, kind) in self._met:

@@ -7,8 +7,8 @@ from random import Random
 
 from rulescout.agents.experiments import SURVIVE, TOOL_CONTACT, WIN, Goal, Unknowns
 from rulescout.core.observation import Observation
-from rulescout.learn.evidence import Evidence
-from rulescout.learn.fit import NOTHING, fit
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.fit import NOTHING, fit
 from rulescout.plan.guide import Guide
 from rulescout.plan.pilot import STEPS_A_MOVE, Pilot
 from rulescout.plan.survey import Survey, facts_of
@@ -54,7 +54,7 @@ class Scout:
         self._wary = not curious
         self._floor = float("inf")
         self._survey: Survey | None = None
-        self._best, self._stalled, self._since_survey = 0.0, 0, 0
+        self._best, self._worth, self._stalled, self._since_survey = 0.0, 0.0, 0, 0
         self._guide: Guide
         self._planning = self._model
         self.experimented = False
@@ -70,7 +70,10 @@ class Scout:
             state = self._belief.state(self._planning)
             simulator = self._planning.simulator
             worth = self._pilot.worth(simulator, state, self._guide)
-            self._best, self._stalled = (worth, 0) if worth > self._best + 0.5 else (self._best, self._stalled + 1)
+            # Things may be arriving faster than they go, so a leap counts even if it sets no record.
+            advanced = worth > self._best + 0.5 or worth > self._worth + self._guide.leap / 2
+            self._best, self._stalled = (worth, 0) if advanced else (self._best, self._stalled + 1)
+            self._worth = worth
             # Waiting for a quite safe moment can take for ever, and that loses too.
             daring = 0 if self._goal.endings == SURVIVE.endings else min(0.15, 0.025 * (self._stalled // 50))
             action = self._pilot.choose(simulator, state, self._guide, self._survey.calm, daring)
@@ -137,7 +140,7 @@ class Scout:
             self._survey = self._goal = None
             self._dropped.clear()
             return False
-        guide = survey.guide(aim)
+        guide = survey.guide(aim, self._actions)
         same = goal == self._goal and (guide.worth.tolist(), guide.roles.tolist()) == (self._guide.worth.tolist(), self._guide.roles.tolist())
         if not same:
             self._pilot.forget()
@@ -145,7 +148,7 @@ class Scout:
         if supposed != self._planning.rulebook:
             self._planning = Model(supposed, self._actions)
         self._goal, self._guide = goal, guide
-        self._waiting = not aim.worth and not aim.touched and not goal.rules and not aim.cargo
+        self._waiting = aim.waits and not goal.rules
         self.experimented |= goal.tier <= TOOL_CONTACT
         return True
 

@@ -42,20 +42,21 @@ def _read(file: Path) -> tuple[str, frozenset[Path]]:
 
 
 @cache
-def _cache_folder(file: Path) -> str:
-    reached, waiting = {file}, [file]
+def cache_folder(*files: Path) -> Path:
+    """Where to keep what is compiled from `files`. It changes with them, and with all that they import."""
+    reached, waiting = set(files), list(files)
     while waiting:
         fresh = _read(waiting.pop())[1] - reached
         reached |= fresh
         waiting += fresh
     texts = [_read(source)[0] for source in sorted(reached)]
     digest = hashlib.sha256(repr((texts, numba.config.BOUNDSCHECK, numba.__version__)).encode())
-    return str(cache_root() / f"{file.stem}-{digest.hexdigest()[:16]}")
+    return cache_root() / f"{files[0].stem}-{digest.hexdigest()[:16]}"
 
 
 def _compile(function: Function, signature: Any = None, **options: Any) -> Function:
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _cache_folder(Path(function.__code__.co_filename))
+    numba.config.CACHE_DIR = str(cache_folder(Path(function.__code__.co_filename)))
     try:
         decorate = numba.njit(signature, cache=True, error_model="numpy", **options)
         compiled = decorate(function)

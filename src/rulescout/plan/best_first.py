@@ -12,7 +12,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from rulescout.core.kernel import Words, kernel, typed_entry
-from rulescout.core.observation import LOSE, WIN
+from rulescout.core.observation import LOSE, RUNNING, WIN
 from rulescout.core.simulator import KEY, OBJECTS, STEP, WORDS, Key, Objects, Step, clone, header, reseed
 from rulescout.plan.containers import ENTRY, SLOT, pop, push, slot_of, table_length
 from rulescout.plan.guide import GUIDE, Guide, appraise
@@ -25,6 +25,10 @@ NODE = np.dtype(
 # In steps of the guide: the cost of a move, and of having been in a situation once more.
 _MOVE = 0.3
 _VISIT = 1.0
+# When the task is to stay alive: how long a stay is tried at each place, and what a tick of it is worth.
+_LONGEST_STAY = 300
+_TICK = 0.5
+_ANY = 1e300
 WON, ADVANCED, SPENT, EXHAUSTED = range(4)
 
 
@@ -73,6 +77,18 @@ def _merit(node: Node) -> float:
     return node.value - _MOVE * node.depth
 
 
+@kernel
+def _stay(step: Step, tables: Words, state: Words, idle: int, seed: int) -> tuple[int, int]:
+    """Do nothing for as long as that can be survived. Returns the ticks, and those before the first harm."""
+    reseed(state, seed)
+    ticks, unharmed, score = 0, 0, header(state).score
+    while ticks < _LONGEST_STAY and header(state).outcome == RUNNING and not header(state).full:
+        step(tables, state, idle)
+        ticks += 1
+        unharmed += unharmed + 1 == ticks and header(state).score >= score and header(state).outcome != LOSE
+    return ticks, unharmed
+
+
 @typed_entry((STEP, KEY, OBJECTS, WORDS, WORDS, GUIDE, _LIMITS, WORDS, WORDS, WORDS, _ROWS))
 def search(
     step: Step,
@@ -100,6 +116,7 @@ def search(
     push(heap, 0, 0.0, 0)
     count, queued, free, steps = 1, 1, (header(root).used + 1) // 2 * 2, 0
     best, witness, deepest, end = -1, 0, 0, EXHAUSTED
+    haven, shelter, stay = -1, -np.inf, 0
     while queued and end == EXHAUSTED:
         if steps >= limits.steps or free + (len(actions) + 1) * len(root) > len(arena):
             end = SPENT
@@ -113,6 +130,18 @@ def search(
             queued += 1
             continue
         visited.count += 1
+        if guide.idle >= 0 and visited.count == 1 and (index or guide.idle in first):
+            state = arena[free : free + len(root)]
+            clone(arena[parent.start :], state)
+            score = header(state).score
+            ticks, unharmed = _stay(step, tables, state, guide.idle, limits.seed)
+            steps += ticks
+            merit = parent.value + _TICK * unharmed - _MOVE * parent.depth
+            if header(state).outcome != LOSE:
+                merit += _TICK * (_LONGEST_STAY - unharmed) + guide.greed * min(0, header(state).score - score)
+                unharmed = ticks
+            if merit > shelter and unharmed >= limits.margin:
+                haven, shelter, stay = index, merit, unharmed
         for action in actions if index else first:
             state = arena[free : free + len(root)]
             clone(arena[parent.start :], state)
@@ -148,10 +177,14 @@ def search(
             end = ADVANCED
     if best < 0:
         best, witness = 0, deepest
-    path = np.empty(nodes[witness].depth, np.int32)
-    for depth in range(len(path) - 1, -1, -1):
+    goal, value = nodes[best].depth, float(nodes[best].value)
+    if haven >= 0 and end != WON:
+        witness, stay = haven, min(stay // 2, _LONGEST_STAY // 8)
+        goal, value = nodes[haven].depth + stay, -_ANY
+    path = np.full(nodes[witness].depth + stay * (end != WON), guide.idle, np.int32)
+    for depth in range(nodes[witness].depth - 1, -1, -1):
         path[depth], witness = nodes[witness].action, nodes[witness].parent
-    return Plan(path, nodes[best].depth, float(nodes[best].value), end, steps)
+    return Plan(path, goal, value, end, steps)
 
 
 @typed_entry((STEP, OBJECTS, WORDS, WORDS, GUIDE, WORDS, types.int64, types.int64, _ROWS))

@@ -27,6 +27,8 @@ class Guide(NamedTuple):
     """What a unit of progress is worth, in steps."""
     greed: float
     """What a point of score is worth, in steps."""
+    idle: int
+    """If the task is to stay alive, the action that does nothing; otherwise -1."""
 
 
 def guide(
@@ -35,12 +37,13 @@ def guide(
     worth: Mapping[str, float],
     roles: Mapping[int, Iterable[str]],
     greed: float,
+    idle: int = -1,
 ) -> Guide:
     worths = np.array([worth.get(kind, 0) for kind in kinds], np.float64)
     bits = np.array([sum(role for role, names in roles.items() if kind in names) for kind in kinds], np.int32)
     # Progress must outweigh the longer walk to the next goal that it leaves.
     leap = 2.0 * (ground.columns + len(ground.costs) // ground.columns)
-    return Guide(worths, bits, (worths != 0) | (bits != 0), ground, leap, float(greed))
+    return Guide(worths, bits, (worths != 0) | (bits != 0), ground, leap, float(greed), idle)
 
 
 GUIDE = numba.typeof(guide((), terrain(np.ones((1, 1), np.int32), 1), {}, {}, 0))

@@ -38,6 +38,8 @@ class Aim:
     cargo: set[str] = field(default_factory=set)
     depots: set[str] = field(default_factory=set)
     steps: list[str] = field(default_factory=list)
+    waits: bool = False
+    """The win will come of itself, if the player lives."""
 
 
 def harms(rulebook: Rulebook, form: str | None, *words: str) -> Iterator[tuple[str, Rule]]:

@@ -1,5 +1,6 @@
 """What a rulebook says of the level in view: where the avatar can go, and what should guide a search."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -95,14 +96,22 @@ class Survey:
             # Nothing is to be done but wait, so make use of the time.
             earner = Reasoner(goal, self.facts)
             earner.profit()
-            aim.sought = earner.aim.sought
+            aim.sought, aim.waits = earner.aim.sought, True
         return aim
 
-    def guide(self, aim: Aim) -> Guide:
+    def guide(self, aim: Aim, actions: Sequence[str]) -> Guide:
         rulebook = self.rulebook
         placed = rulebook.shoved_by(*rulebook.players, *rulebook.made_by(*rulebook.players))
         roles = {SOUGHT: aim.sought, CARGO: aim.cargo, DEPOT: aim.depots, PLACED: set(placed)}
-        return guide(self._seen.kinds, self.ground, aim.worth, roles, greed=1 if aim.worth or aim.touched else 12)
+        # Making a deadly hunter is no progress, even if it is made of something that had to go.
+        deadly = (kind for kind, _ in harms(rulebook, self.facts.form, "vanishes", "lose"))
+        hunters = {kind: -1.0 for kind in deadly if rulebook.motion_of[kind].style == "toward" and aim.worth}
+        if aim.waits:
+            used = {button for motion in rulebook.motions for button, _ in motion.buttons}
+            used |= {c.names[0] for rule in rulebook.rules for c in rule.conditions if c.word == "pressed"}
+            idle = next((at for at, button in enumerate(actions) if button not in used), -1)
+            return guide(self._seen.kinds, self.ground, {}, roles, greed=12, idle=idle)
+        return guide(self._seen.kinds, self.ground, hunters | aim.worth, roles, greed=1)
 
     @cached_property
     def calm(self) -> bool:

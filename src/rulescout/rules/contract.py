@@ -26,7 +26,7 @@ def legal(tables: Words, state: Words, out: Words) -> int:
     buttons = scene_of(tables, state).book.buttons
     for button in range(buttons):
         out[button] = button
-    return buttons
+    return int(np.int64(buttons))
 
 
 @kernel
@@ -64,7 +64,7 @@ def atoms(tables: Words, state: Words, out: NDArray[np.int64]) -> int:
     for index in range(scene.board.things):
         thing = thing_at(scene, index)
         out[index] = mix(_place(thing.kind, (thing.x + cell // 2) // cell, (thing.y + cell // 2) // cell))
-    count = scene.board.things
+    count = int(np.int64(scene.board.things))
     for word in range(scene.book.bits_at, scene.book.things_at):
         out[count] = mix(_place(-1, word, 0) ^ mix(state[word]))
         count += 1

@@ -8,6 +8,7 @@ import numpy as np
 from rulescout.core.kernel import Words, record, words
 from rulescout.core.observation import OUTCOMES, Observation
 from rulescout.core.simulator import Simulator
+from rulescout.core.vocabulary import Vocabulary
 from rulescout.rules import contract, tick
 from rulescout.rules.compiler import Compiled
 from rulescout.rules.language import HEALTH
@@ -23,7 +24,7 @@ from rulescout.rules.layout import (
 )
 from rulescout.rules.loading import load, unload
 from rulescout.rules.rulebook import Rulebook
-from rulescout.rules.tracks import COLUMNS
+from rulescout.rules.tracks import COLUMNS, track
 
 _SPARE = 256
 
@@ -93,3 +94,10 @@ class Model:
             most=2 * room + bits + MOST_RESOURCES,
             step=tick.step, legal=contract.legal, key=contract.key, atoms=contract.atoms, objects=contract.objects,
         )
+
+
+def simulate(rulebook: Rulebook, actions: Sequence[str], seen: Observation) -> tuple[Simulator, Words]:
+    """A rulebook's simulator, and its state for the first observation of an episode."""
+    model, seen = Model(rulebook, actions), Vocabulary(rulebook.kinds).translate(seen)
+    state = model.load(seen, *track(seen))
+    return model.simulator, state

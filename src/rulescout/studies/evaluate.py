@@ -16,7 +16,7 @@ from rulescout.core.world import World
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.lessons import Lesson, play_at_random, play_by_rules
 from rulescout.studies.standard import EPISODES, MOVES, split_levels, trial_seed
-from rulescout.studies.warmup import warm_up
+from rulescout.studies.warmup import load_kernels
 from rulescout.worlds.make import make
 
 
@@ -54,7 +54,7 @@ AGENTS = {
 
 @cache
 def _world(game: str) -> World:
-    warm_up()  # Loading the kernels is no part of any game's time.
+    load_kernels()  # Loading the kernels is no part of any game's time.
     with catch_warnings(action="ignore"):  # `Study` has said them once.
         return make(game)
 

@@ -8,8 +8,10 @@ from random import Random
 from rulescout.agents.runs import LEARNING_STEPS, Watch, explore, run_episode
 from rulescout.agents.scout import Scout
 from rulescout.agents.view import OutOfMovesError, Referee
-from rulescout.core.trace import Episode
+from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.fit import fit
 from rulescout.plan.pilot import STEPS_A_MOVE
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.standard import MOVES, learning_seed, split_levels
@@ -65,3 +67,20 @@ def play_at_random(world: World, level: int, seed: int) -> Episode:
             seen = referee.view.step(random.choice(referee.view.actions))
 
     return _refereed(world, level, seed, player)
+
+
+def learn(
+    world: World | Trace, levels: Sequence[int] | None = None, moves: int = MOVES, seed: int = 0
+) -> Rulebook:
+    """Learn a world's rules in at most `moves` moves on `levels`, by default its first three.
+
+    Given a trace, learn from what it recorded.
+    """
+    if isinstance(world, Trace):
+        return fit(Evidence.of(world))
+    return Lesson(world, levels, moves, seed).run()
+
+
+def play(world: World, rules: Rulebook, level: int = 0, seed: int = 0) -> Episode:
+    """Play one episode, planning on `rules` alone. They are not changed."""
+    return play_by_rules(world, rules, level, seed)

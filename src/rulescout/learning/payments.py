@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.learn.evidence import Evidence
-from rulescout.learn.reading import applied, names_in, occurred, of_kinds
-from rulescout.learn.tally import Records
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.reading import applied, names_in, occurred, of_kinds
+from rulescout.learning.tally import Records
 from rulescout.rules.language import BIRTHS, CHANGES, REMOVALS, Phrase, Rule, Support, Trigger
 
 Amounts = NDArray[np.float64]
@@ -42,10 +42,10 @@ def _pays(rule: Rule, resource: str | None) -> float:
 
 
 def _best_payment(
-    firings: Sequence[Amounts], unpaid: Amounts, full: NDArray[np.bool_], empty: NDArray[np.bool_]
+    firings: Sequence[Amounts], standing: int, unpaid: Amounts, full: NDArray[np.bool_], empty: NDArray[np.bool_]
 ) -> tuple[int, float, Support] | None:
     """The cause and amount that settle the most moments. A full or empty store excuses a missing change."""
-    best, most = None, 0
+    best, most = None, 0.0
     for index, counts in enumerate(firings):
         fired = np.flatnonzero(counts)
         owed = unpaid[fired]
@@ -56,10 +56,19 @@ def _best_payment(
         amount = float(amounts[votes.argmax()])
         settled = abs(owed - amount * counts[fired]) < _TINY
         broken = (abs(owed) < _TINY) & ~(full if amount > 0 else empty)[fired]
-        gain = int(settled.sum() - 2 * broken.sum())
+        # A rule that stands already is a cheaper cause than a new one.
+        gain = (settled.sum() - 2 * broken.sum()) * (1 if index < standing else 0.7)
         if gain > most:
             best, most = (index, amount, Support(round(1 - float(broken.mean()), 2), len(fired))), gain
     return best
+
+
+def _settle(unpaid: Amounts, amount: float, counts: Amounts, full: NDArray[np.bool_], empty: NDArray[np.bool_]) -> bool:
+    """Take a payment off what is unexplained, and say whether any of it was lost to a full or empty store."""
+    unpaid -= amount * counts
+    spilled = (counts > 0) & (full if amount > 0 else empty) & (unpaid * amount < 0)
+    unpaid[spilled] = 0
+    return bool(spilled.any())
 
 
 def add_payments(evidence: Evidence, cases: Records, rules: Sequence[Rule]) -> list[Rule]:
@@ -81,18 +90,19 @@ def add_payments(evidence: Evidence, cases: Records, rules: Sequence[Rule]) -> l
         if resource is not None:
             amounts = moments["held"][:, evidence.resources.index(resource)]
             full, empty = amounts == amounts.max(), amounts == 0
+        # An avatar that is gone shows no resources.
+        shown = moments["alive"] | (resource is None)
+        open_firings = []
         for rule, counts in zip(causes, firings, strict=True):
-            unpaid -= _pays(rule, resource) * counts
-        unpaid[(full & (unpaid < 0)) | (empty & (unpaid > 0))] *= not any(_pays(r, resource) for r in causes)
-        open_firings = [counts * (not _pays(rule, resource)) for rule, counts in zip(causes, firings, strict=True)]
-        while found := _best_payment(open_firings, unpaid, full, empty):
+            _settle(unpaid, _pays(rule, resource), counts * shown, full, empty)
+            open_firings.append(counts * shown * (not _pays(rule, resource)))
+        while found := _best_payment(open_firings, len(payers), unpaid, full, empty):
             index, amount, support = found
-            unpaid -= amount * open_firings[index]
-            spilled = (open_firings[index] > 0) & (full if amount > 0 else empty) & (unpaid * amount < 0)
-            unpaid[spilled], open_firings[index] = 0, open_firings[index] * 0
+            spilled = _settle(unpaid, amount, open_firings[index], full, empty)
+            open_firings[index] = open_firings[index] * 0
             if resource is None:
                 effect = Phrase("score", (), (amount,))
-            elif amount > 0 and spilled.any():
+            elif amount > 0 and spilled:
                 effect = Phrase("fills", (resource,), (max(1, round(amount)), int(amounts.max())))
             else:
                 effect = Phrase("gains", (resource,), (round(amount),))

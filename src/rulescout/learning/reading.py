@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.learn.cases import IDLE, OLDEST, STAYED, STRAYED, VANISHED, WENT, WRAPPED
-from rulescout.learn.cover import Truth
-from rulescout.learn.evidence import Evidence
-from rulescout.learn.tally import Records
+from rulescout.learning.cases import IDLE, OLDEST, STAYED, STRAYED, VANISHED, WENT, WRAPPED
+from rulescout.learning.cover import Truth
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.tally import Records
 from rulescout.rules.language import ABOUT_IT, BIRTHS, DIRECTIONS, EDGE, Phrase, Rule, Trigger
 from rulescout.rules.layout import EDGE_KIND, NO_WAY
 
@@ -103,7 +103,8 @@ def held(evidence: Evidence, condition: Phrase, cases: Records, positive: Truth)
     if word == FORM:
         found = of_kinds(evidence, cases, condition.names)
     elif word in ("on", "off"):
-        touched = np.where(positive == (word == "on"), cases["late_maybe"], cases["late_sure"])
+        # No benefit of the doubt here, or being on a thing and off it could both excuse a rule.
+        touched = cases["late_sure"] | np.where(positive & (word == "off"), cases["early_maybe"], 0)
         found = (touched & evidence.mask(condition.names) != 0) == (word == "on")
     elif word == "heading":
         found = cases["heading"] == DIRECTIONS.index(condition.names[0])

@@ -7,11 +7,11 @@ from math import gcd, log2
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.learn.cases import STAYED, STRAYED, VANISHED, WRAPPED
-from rulescout.learn.cover import Clause, Examples, Indices, Test, Truth, best_clause, best_of
-from rulescout.learn.evidence import Evidence
-from rulescout.learn.motions import in_cells
-from rulescout.learn.reading import (
+from rulescout.learning.cases import STAYED, STRAYED, VANISHED, WRAPPED
+from rulescout.learning.cover import Clause, Examples, Indices, Test, Truth, best_clause, best_of
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.motions import in_cells
+from rulescout.learning.reading import (
     FORM,
     applied,
     contacts,
@@ -21,7 +21,7 @@ from rulescout.learn.reading import (
     of_kinds,
     possible_conditions,
 )
-from rulescout.learn.tally import Records
+from rulescout.learning.tally import Records
 from rulescout.rules.language import BIRTHS, DETOURS, DIRECTIONS, EDGE, Phrase, Rule, Support, Trigger
 from rulescout.rules.layout import NO_WAY
 from rulescout.rules.rulebook import Rulebook
@@ -128,6 +128,7 @@ class Contacts:
                     yield _Option(subjects, effect, kept, positive[telling], kept["moment"], spent, np.flatnonzero(telling), _BIRTH_BITS, cost / 4 + lasting)
 
     def _explain(self, options: list[_Option], unexplained: NDArray[np.int64]) -> None:
+        self._total = int(unexplained.sum())
         for option in options:
             for rule in self._known:
                 for effect in rule.effects:
@@ -152,28 +153,49 @@ class Contacts:
             return None
         examples = Examples(positive, cases["count"] * counts, option.surprise)
 
+        total = int(cases["count"][positive].sum())
+
         def conditions(clause: Clause) -> Iterator[Test]:
+            trigger, others = clause.labels[0]
+            if option.effect.word in ("reverses", "turns") or clause.hits < self._least(option, others, total):
+                return
+            if option.effect.word in BIRTHS and others and not set(self._forms) & {*others, *option.subjects}:
+                return
             own, shown = cases[clause.covered], positive[clause.covered]
-            if option.effect.word not in ("reverses", "turns"):
-                for condition, cost in possible_conditions(self._evidence, own, shown):
-                    if condition.word != "old" or clause.labels[0][0] == "always":
-                        yield Test(condition, cost, held(self._evidence, condition, own, shown))
+            for condition, cost in possible_conditions(self._evidence, own, shown):
+                if condition.word in ("on", "off"):
+                    fits = others and condition.names not in (others, option.subjects)
+                else:
+                    fits = condition.word != "old" or not others
+                if fits:
+                    yield Test(condition, cost, held(self._evidence, condition, own, shown))
 
         def acceptable(clause: Clause) -> bool:
+            (trigger, others), *tests = clause.labels
+            words = {test.word for test in tests}
+            if words and clause.hits < self._least(option, others, total):
+                return False
             if option.effect.word in DETOURS:
                 return clause.precision >= 0.5
-            by_itself, words = clause.labels[0][0] == "always", {label.word for label in clause.labels[1:]}
             if clause.precision >= NEARLY_ALWAYS:
                 # A button whose direction is still unknown may have led into something deadly.
                 return option.effect.word != "vanishes" or "pressed" not in words or clause.hits >= 8
             # Chance is the explanation of last resort: it wants more than a few examples, and no excuses.
-            if words - {FORM, "pressed", "has"}:
+            if words - {FORM, "pressed", "has", "lacks"}:
                 return False
-            if option.effect.word in BIRTHS and by_itself:
-                return clause.hits >= 2
-            return clause.precision >= 0.2 or (by_itself and clause.hits >= 20 and option.subjects != self._forms)
+            if trigger != "always":
+                return clause.precision >= 0.2
+            events = len(np.unique(option.events[clause.covered[positive[clause.covered]]]))
+            if option.effect.word in BIRTHS:
+                return events >= 2 and (events / (clause.hits + clause.misses) >= 0.005 or events >= self._total / 4)
+            return events >= max(20, total / 2) and option.subjects != self._forms
 
         return best_clause(examples, self._triggers(option, counts), conditions, acceptable)
+
+    def _least(self, option: _Option, others: tuple[str, ...], total: int) -> float:
+        """The hits that a rule with conditions needs. The odd event that was misread must not breed rules."""
+        personal = option.subjects == self._forms or set(others) & set(self._forms)
+        return 1 if personal else max(2, total / 20)
 
     def _triggers(self, option: _Option, counts: Truth) -> Iterator[Test]:
         detour = option.effect.word in DETOURS

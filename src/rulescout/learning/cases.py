@@ -12,8 +12,8 @@ import numpy as np
 
 from rulescout.core.kernel import Words, entry, kernel, routine
 from rulescout.core.observation import KIND, H, W, X, Y
-from rulescout.learn.steps import covers
-from rulescout.learn.tally import counted
+from rulescout.learning.steps import covers
+from rulescout.learning.tally import counted
 from rulescout.rules.layout import (
     BUTTON,
     EDGE_KIND,

@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from rulescout.core.observation import OUTCOMES, RUNNING
-from rulescout.learn.cover import Clause, Examples, Test, Truth, best_clause
-from rulescout.learn.evidence import Evidence
-from rulescout.learn.reading import applied, names_in, of_the_game, thresholds
-from rulescout.learn.tally import Records
+from rulescout.core.observation import LOSE, OUTCOMES, RUNNING
+from rulescout.learning.cover import Clause, Examples, Test, Truth, best_clause
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.reading import applied, names_in, of_the_game, thresholds
+from rulescout.learning.tally import Records
 from rulescout.rules.language import Ending, Phrase, Rule, Support
 
 _ENDING_BITS = 20
@@ -77,7 +77,19 @@ def fit_endings(
                 endings.append(Ending(outcome, clause.labels, support))
             else:
                 touches.append(Rule(tuple(evidence.forms), *first, (Phrase(outcome),), tuple(rest), support=support))
+    endings += [ending for ending in _exhaustions(evidence, rules) if ending not in (*known, *endings)]
     return endings, touches
+
+
+def _exhaustions(evidence: Evidence, rules: Sequence[Rule]) -> Iterator[Ending]:
+    """A dead avatar shows no resources, so running out of one must be inferred: it was low, and never none."""
+    moments = evidence.moments
+    lost, running = (moments["outcome"] == outcome for outcome in (LOSE, RUNNING))
+    for at, name in enumerate(evidence.resources):
+        losses = [-e.numbers[0] for rule in rules for e in rule.effects if e.word == "gains" and e.names == (name,)]
+        low = moments["held0"][:, at] <= 2 * max(losses, default=0)
+        if max(losses, default=0) > 0 and moments["held"][running, at].all() and (lost & low).any():
+            yield Ending("lose", (Phrase("lacks", (name,), (1,)),), Support(1, int((lost & low).sum())))
 
 
 def _explain(evidence: Evidence, own: Records, last: Truth) -> Clause | None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from rulescout.core.kernel import Words, entry, kernel
 from rulescout.core.observation import KIND, H, W, X, Y
-from rulescout.learn.tally import counted
+from rulescout.learning.tally import counted
 from rulescout.rules.layout import MOST_KINDS, NO_WAY, way_of
 from rulescout.rules.moves import ways_between
 from rulescout.rules.tracks import BEFORE, BORN, HEADING, MOVED, NEVER
@@ -77,7 +77,9 @@ def _note_pursuits(step: Step, row: int, then: Words, after: Words, avatar: int,
                 nearest[target, away, 1] = tied | ways_between(dx, dy, away == 1)
             nearest[target, 0, 0] = distance
     for target in range(PLAYER + 1):
-        for away in range(2 if nearest[target, 0, 0] < 1 << 40 else 0):
+        # Whatever walks at random seems to flee the wall beside it, since it cannot go that way.
+        beside = nearest[target, 0, 0] < step.cell + abs(step.dx + step.dy) and target != PLAYER
+        for away in range(2 if nearest[target, 0, 0] < 1 << 40 and not beside else 0):
             ways, tally = nearest[target, away, 1] or 0b1111, pursuits[step.kind, target, away]
             fits = ways >> step.way & 1
             tally[FITS if fits else MISSES] += 1

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from rulescout.core.kernel import Words
-from rulescout.core.observation import KIND, OUTCOMES, Observation
+from rulescout.core.observation import KIND, OUTCOMES, Observation, Y
 from rulescout.core.trace import Trace
 from rulescout.core.vocabulary import Vocabulary
-from rulescout.learn.cases import CASE, PLACES, Roles, Tick, find_cases
-from rulescout.learn.steps import PLAYER, STEP, find_steps
-from rulescout.learn.tally import Records, Tally
+from rulescout.learning.cases import CASE, PLACES, Roles, Tick, find_cases
+from rulescout.learning.steps import PLAYER, STEP, find_steps
+from rulescout.learning.tally import Records, Tally
 from rulescout.rules.compiler import Compiled, check_count, mask
 from rulescout.rules.language import HEALTH
 from rulescout.rules.layout import MOST_KINDS, MOST_RESOURCES, NO_WAY
@@ -101,7 +101,11 @@ class Evidence:
         moment["present0"], moment["present"] = _BITS[counts0 > 0].sum(), _BITS[counts > 0].sum()
         moment["score"], moment["counts"] = seen.score - earlier.score, counts
         moment["held0"][: len(held0)], moment["held"][: len(held)] = held0, held
-        moment["born"] = born = np.bincount(after[after[:, BEFORE] < 0, KIND], minlength=MOST_KINDS)
+        newborn = after[after[:, BEFORE] < 0, KIND : Y + 1]
+        born = np.bincount(newborn[:, 0], minlength=MOST_KINDS)
+        # Twins in one place have one cause.
+        for kind, _, _ in set(map(tuple, newborn.tolist())):
+            moment["born"][kind] += 1
         self._appeared |= int(_BITS[born > 0].sum())
         self._vanished |= int(_BITS[counts0 + born > counts].sum())
         steps, movers = np.empty(len(after), STEP), np.empty(len(after), np.int32)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from rulescout.core.observation import RUNNING
-from rulescout.learn.endings import holds
-from rulescout.learn.evidence import Evidence
-from rulescout.learn.reading import applied, contacts, names_in, occurred, of_kinds
-from rulescout.learn.tally import Records
+from rulescout.learning.endings import holds
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.reading import applied, contacts, names_in, occurred, of_kinds
+from rulescout.learning.tally import Records
 from rulescout.rules.language import Ending, Rule
 
 # Old support outweighs no more than this many new cases, or a wrong rule could trap the player for long.

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulescout.learn.contacts import Contacts
-from rulescout.learn.endings import fit_endings
-from rulescout.learn.evidence import Evidence
-from rulescout.learn.motions import fit_motions
-from rulescout.learn.payments import add_payments
-from rulescout.learn.reading import names_in, of_kinds
-from rulescout.learn.refute import surviving_endings, surviving_rules
-from rulescout.learn.tally import Records
-from rulescout.learn.tidy import tidy
+from rulescout.learning.contacts import Contacts
+from rulescout.learning.endings import fit_endings
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.motions import fit_motions
+from rulescout.learning.payments import add_payments
+from rulescout.learning.reading import names_in, of_kinds
+from rulescout.learning.refute import surviving_endings, surviving_rules
+from rulescout.learning.tally import Records
+from rulescout.learning.tidy import tidy
 from rulescout.rules.language import BIRTHS, SHOVES, Motion, Rule
 from rulescout.rules.rulebook import Rulebook
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.learn.evidence import Evidence
-from rulescout.learn.steps import BITS, FITS, LONGEST_GAP, MISSES, PLAYER
-from rulescout.learn.tally import Records
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.steps import BITS, FITS, LONGEST_GAP, MISSES, PLAYER
+from rulescout.learning.tally import Records
 from rulescout.rules.language import DIRECTIONS, Motion, Phrase, Rule, Support, pixels
 from rulescout.rules.layout import NO_WAY
 from rulescout.rules.rulebook import Rulebook

@@ -1,0 +1,3 @@
+from rulescout.cli.main import run
+
+run()

@@ -1,0 +1,30 @@
+"""`rulescout bench`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from rulescout.cli.screen import ensure_compiled, out, progress
+from rulescout.core.simulator import Simulated
+from rulescout.rules.parser import load
+from rulescout.worlds.make import make
+
+
+def bench_game(game: str, rules: Path | None, level: int, seconds: float, as_json: bool) -> None:
+    world, rulebook = make(game), load(rules) if rules else None
+    ensure_compiled()
+    from rulescout.rules.model import simulate
+    from rulescout.studies.speed import measure
+
+    seen = world.reset(level, 0)
+    assert isinstance(world, Simulated)
+    model = simulate(rulebook, world.actions, seen) if rulebook else (world.simulator(), world.state())
+    with progress() as bars:
+        bars.add_task("Timing random rollouts", total=None, completed=1, unit="level")
+        speed = measure(*model, seconds)
+    if as_json:
+        engine = "learned" if rulebook else "true"
+        print(json.dumps({"game": Path(game).stem, "level": level, "engine": engine} | asdict(speed)))
+    else:
+        out.print(f"{speed.steps_per_second:,.0f} steps a second")
+        out.print(f"{speed.clone_steps_per_second:,.0f} steps a second with a clone before each")

@@ -1,0 +1,41 @@
+"""The terminal. Results go to standard output, progress to standard error, and a game's names stay text."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from rulescout.studies.warmup import compile_kernels, is_compiled
+
+out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def progress() -> Progress:
+    """Bars that vanish when done. A task's `unit` field names what it counts."""
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=20),
+        TextColumn("{task.completed:,.0f} {task.fields[unit]},", markup=False),
+        TimeElapsedColumn(),
+        console=err,
+        transient=True,
+        redirect_stdout=out.is_terminal,
+        disable=not err.is_terminal,
+    )
+
+
+def show_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for at, title in enumerate(header):
+        table.add_column(title, justify="right" if at else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    out.print(table, soft_wrap=False)
+
+
+def ensure_compiled() -> None:
+    if not is_compiled():
+        err.print("Compiling kernels. This takes about half a minute, and only the first time.")
+        compile_kernels()
