@@ -78,7 +78,7 @@ def kernel(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """Like `kernel`, but not forced inline: for a large helper with many callers, or a recursive one."""
-    return _helper(function)
+    return _helper(function, forceinline=False)  # Left unset, it would follow its first caller.
 
 
 def entry(function: Function) -> Function:

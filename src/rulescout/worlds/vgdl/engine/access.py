@@ -1,7 +1,7 @@
 """Finding sprites, kinds and counts in the tables and the state."""
 
 from rulescout.core.kernel import kernel, routine
-from rulescout.worlds.vgdl.engine.layout import inside
+from rulescout.worlds.vgdl.engine.layout import inside, unsigned
 from rulescout.worlds.vgdl.engine.records import (
     ROSTER,
     ROSTER_WORDS,
@@ -33,13 +33,13 @@ def sprite_at(game: Game, state: State, handle: int) -> Sprite:
 
 @kernel
 def kind_of(game: Game, sprite: Sprite) -> Kind:
-    return game.kinds[sprite.kind]
+    return game.kinds[unsigned(sprite.kind)]
 
 
 @kernel
 def listed(game: Game, place: int) -> Kind:
     """The kind at a place in a span."""
-    return game.kinds[game.lists[place]]
+    return game.kinds[unsigned(game.lists[unsigned(place)])]
 
 
 @kernel

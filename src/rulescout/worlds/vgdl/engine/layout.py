@@ -1,6 +1,7 @@
 """Record layouts derived from annotated classes, so that each field is declared once."""
 
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from collections.abc import Callable
+from typing import Annotated, Any, cast, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
@@ -9,6 +10,9 @@ from numba.extending import intrinsic
 Long = Annotated[int, "i8"]
 Short = Annotated[int, "i2"]
 Byte = Annotated[int, "i1"]
+
+# As an index, an unsigned number spares Numba's test for counting from the end.
+unsigned = cast(Callable[[int], int], np.uint32)
 
 _SCALARS: dict[type, str] = {int: "i4", float: "f8", bool: "?"}
 

@@ -21,6 +21,7 @@ MAX_CELLS = 40_000
 MAX_TILES = 80_000
 MAX_SLOTS = 10_000  # Java stops creating sprites at this number too.
 MAX_SPRITES = MAX_TILES + MAX_SLOTS
+MAX_VISITS = 6 * MAX_SLOTS
 LAST_TICK = 2000
 NO_KIND = -1
 
@@ -176,8 +177,16 @@ class Cell(Protocol):
     tiles: Long  # The type bits of its tiles.
     once: Long  # Those of everything in it this tick.
     twice: Long  # Those that two sprites in it share.
-    distance: int
+    visit: int  # The latest visit to it, or 0.
+    distance: Annotated[int, "u2"]
     blocked: bool
+
+
+class Visit(Protocol):
+    """A sprite having been marked in a cell this tick."""
+
+    handle: int
+    earlier: int
 
 
 class Crowd(Protocol):
@@ -224,6 +233,8 @@ class Game(Protocol):
     capacity: int
     meets: Annotated[list[Long], 64]
     busy: Annotated[list[Long], MAX_CELLS // 64]
+    visit_count: int  # At MAX_VISITS, the visits are incomplete.
+    visits: Annotated[list[Visit], MAX_VISITS + 1]
     firsts: Crowd
     seconds: Crowd
     others: Crowd

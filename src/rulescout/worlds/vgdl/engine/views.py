@@ -72,6 +72,26 @@ def observe(tables: Words, words: Words, hidden_too: bool, table: Words, summary
 
 
 @entry
+def paint_planes(
+    tables: Words, words: Words, plane_of: Words, planes: NDArray[np.uint8]
+) -> tuple[int, float]:
+    """Set the cell under each sprite's centre in its kind's plane, if any. Returns the outcome and score."""
+    game: Game = record(tables, GAME)
+    state: State = record(words, STATE)
+    for place in range(game.present.start, game.present.stop):
+        kind = listed(game, place)
+        if plane_of[kind.index] < 0:
+            continue
+        crowd, plane = exactly(game, state, kind), planes[plane_of[kind.index]]
+        for index in range(crowd.size):
+            sprite = member(game, state, crowd, index)
+            x, y = sprite.x + (kind.width >> 1), sprite.y + (kind.height >> 1)
+            if 0 <= x < game.width and 0 <= y < game.height and not sprite.disabled:
+                plane[cell_along(game, y, game.height), cell_along(game, x, game.width)] = 1
+    return state.outcome, state.score
+
+
+@entry
 def legal(tables: Words, words: Words, out: Words) -> int:
     game: Game = record(tables, GAME)
     state: State = record(words, STATE)
