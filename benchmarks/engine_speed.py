@@ -20,7 +20,9 @@ from rulescout.worlds.make import make
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("games", nargs="+", type=Path, help="level files among them are passed over")
     parser.add_argument("--peer", required=True, type=shlex.split)
     parser.add_argument("--seconds", type=float, default=1.0)

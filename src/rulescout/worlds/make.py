@@ -1,6 +1,7 @@
 """From what a user names to a World."""
 
 import os
+from difflib import get_close_matches
 from pathlib import Path
 
 from rulescout.core.errors import InputError, unknown
@@ -25,7 +26,8 @@ def locate(game: str | os.PathLike[str]) -> Path:
         return path
     if path.suffix or len(path.parts) > 1:
         siblings = [file.name for file in path.parent.glob("*.txt") if "_lvl" not in file.stem]
-        raise InputError(unknown("game file", path.name, siblings) if siblings else "no such file", path)
+        nearest = get_close_matches(path.name, siblings, n=1)
+        raise InputError("no such file" + "".join(f"; the nearest is '{name}'" for name in nearest), path)
     raise InputError(f"{unknown('game', str(game), bundled())} (bundled: {', '.join(bundled())})")
 
 

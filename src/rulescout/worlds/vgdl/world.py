@@ -119,7 +119,7 @@ class VgdlWorld:
         )
 
     def paint_planes(self, planes: NDArray[np.uint8]) -> tuple[int, float]:
-        """Set `planes[visible kind, row, column]` for each sprite. Returns the outcome's number and the score."""
+        """Set `planes[visible kind, row, column]` for each sprite. Returns the outcome and the score."""
         stage = self._stage
         return views.paint_planes(stage.tables.words, stage.state, self._plane_of, planes)
 
