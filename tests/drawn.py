@@ -15,7 +15,9 @@ CELL = 10
 def observe(rulebook, picture, **rest):
     rows, kinds = picture.split(), {kind[0]: kind for kind in rulebook.kinds}
     marks = [(mark, x, y) for y, row in enumerate(rows) for x, mark in enumerate(row) if mark != "."]
-    objects = [Object(n, kinds[m.lower()], x * CELL, y * CELL, CELL, CELL) for n, (m, x, y) in enumerate(marks)]
+    objects = [
+        Object(n, kinds[m.lower()], x * CELL, y * CELL, CELL, CELL) for n, (m, x, y) in enumerate(marks)
+    ]
     avatar = next((n for n, (mark, _, _) in enumerate(marks) if mark.isupper()), None)
     size = {"width": len(rows[0]) * CELL, "height": len(rows) * CELL, "cell": CELL}
     return Vocabulary(rulebook.kinds).translate(Observation.of(objects, avatar=avatar, **size, **rest))

@@ -104,7 +104,10 @@ def test_chasers_near_and_fleers_leave():
 
 
 def test_a_random_mover_goes_every_way():
-    places = {Imagined("bat moves one cell at random", "b", seed).press("nil").places("bat")[0] for seed in range(40)}
+    places = {
+        Imagined("bat moves one cell at random", "b", seed).press("nil").places("bat")[0]
+        for seed in range(40)
+    }
     assert places == {(0, -10), (-10, 0), (0, 10), (10, 0)}
 
 

@@ -11,13 +11,23 @@ from rulescout.learning.reading import names_in
 from rulescout.plan.subgoals import Reasoner, harms
 from rulescout.plan.survey import Survey
 from rulescout.rules.language import REMOVALS, Ending, Phrase, Rule, Trigger
+from rulescout.rules.layout import MOST_RESOURCES
 from rulescout.rules.rulebook import Rulebook
 
 _WIN = (Phrase("win"),)
 _FOR_EVER = Ending("win", (Phrase("late", (), (10**8,)),))
 
 # The order in which goals are tried. Each failure sets a goal back by `_SETBACK`.
-FIRST_CONTACT, TOOL_CONTACT, WINNING, RETEST, CLEARING, LAST_RETEST, SURVIVING, CLEARING_AGAIN = 0, 1, 2, 3, 4, 6, 7, 8
+FIRST_CONTACT, TOOL_CONTACT, WINNING, RETEST, CLEARING, LAST_RETEST, SURVIVING, CLEARING_AGAIN = (
+    0,
+    1,
+    2,
+    3,
+    4,
+    6,
+    7,
+    8,
+)
 _SETBACK = 2
 
 
@@ -105,8 +115,13 @@ class Unknowns:
             return
         tools = rulebook.made_by(facts.form)
         loads = [kind for kind in rulebook.shoved_by(facts.form, *tools) if kind in facts.present]
-        deadly = {k for k, r in harms(rulebook, facts.form, "vanishes", "lose") if all(map(facts.meet, r.conditions))}
-        held = self._evidence.moments["held"][-1]
+        deadly = {
+            k
+            for k, r in harms(rulebook, facts.form, "vanishes", "lose")
+            if all(map(facts.meet, r.conditions))
+        }
+        held = np.zeros(MOST_RESOURCES, np.int32)
+        held[: len(self._evidence.resources)] = [facts.held.get(name, 0) for name in self._evidence.resources]
         for kind in rulebook.kinds:
             if kind not in facts.present or kind in rulebook.players or kind in tools:
                 continue
@@ -114,7 +129,11 @@ class Unknowns:
             if not survey.reachable(kind):
                 continue
             still = rulebook.motion_of[kind].style == "still"
-            yield from ((TOOL_CONTACT, load, "runs into", kind) for load in loads if still and self._open(load, kind))
+            yield from (
+                (TOOL_CONTACT, load, "runs into", kind)
+                for load in loads
+                if still and self._open(survey, load, kind)
+            )
             if kind in deadly:
                 continue
             richest = self._richest.get((facts.form, kind))
@@ -123,14 +142,18 @@ class Unknowns:
             elif not still and kind not in self._overlapped and not self._known.motions:
                 # It stops the avatar, but what if it is the one that moves?
                 yield TOOL_CONTACT, facts.form, "touches", kind
-            elif still and richest is not None and (held > richest).any() and not _removable(rulebook, kind, facts.form):
+            elif (
+                still
+                and richest is not None
+                and (held > richest).any()
+                and not _removable(rulebook, kind, facts.form)
+            ):
                 yield RETEST if (held > 2 * richest).any() else LAST_RETEST, facts.form, "runs into", kind
 
-    def _open(self, load: str, kind: str) -> bool:
+    def _open(self, survey: Survey, load: str, kind: str) -> bool:
         if load != kind:
             return self.untested(load, kind)
-        many: bool = self._evidence.moments["counts"][-1][self._evidence.kinds.index(kind)] > 1
-        return many and (load, kind) not in self._met and not self._known.motions
+        return survey.count(kind) > 1 and (load, kind) not in self._met and not self._known.motions
 
     def _clearings(self, survey: Survey) -> Iterator[Goal]:
         """Guesses that the game is won once a kind is gone."""
@@ -143,10 +166,12 @@ class Unknowns:
                 reasoner = Reasoner(rulebook, survey.facts)
                 if reasoner.want(gone) and reasoner.aim.sought:
                     refuted = (running >> number & 1 == 0).any()
-                    tier = (CLEARING_AGAIN if refuted else CLEARING) + min(moments["counts"][-1][number] / 40, 5)
+                    tier = (CLEARING_AGAIN if refuted else CLEARING) + min(survey.count(kind) / 40, 5)
                     yield Goal(tier, (gone,), endings=(Ending("win", (gone,)),), patience=100)
 
 
 def _removable(rulebook: Rulebook, kind: str, form: str) -> bool:
     rules = (rule for rule in rulebook.rules if form in rule.subjects + rule.others)
-    return any(effect.word in REMOVALS and kind in rule.party(effect) for rule in rules for effect in rule.effects)
+    return any(
+        effect.word in REMOVALS and kind in rule.party(effect) for rule in rules for effect in rule.effects
+    )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 
 from rulescout.agents.scout import Scout
 from rulescout.agents.view import OutOfMovesError, View
@@ -11,7 +12,8 @@ Watch = Callable[[], None]
 
 # Thinking matters less while learning, where a lost game is one more lesson.
 LEARNING_STEPS = 1000
-_WINS_A_LEVEL = 2
+_SETTLED_MOVES = 600
+_MOST_ROUNDS = 12
 _LOSSES_A_LEVEL = 5
 
 
@@ -27,18 +29,23 @@ def run_episode(view: View, scout: Scout, level: int, curious: bool, watch: Watc
 
 
 def explore(view: View, scout: Scout, watch: Watch) -> None:
-    """Go round the levels until each has been won and holds nothing new, or the moves run out."""
+    """Go round the levels until each has been won and the rules have settled, or the moves run out."""
     wins, losses = Counter[int](), Counter[int]()
-    open_levels = list(view.levels)
-    try:
-        while open_levels:
-            for level in list(open_levels):
-                won = run_episode(view, scout, level, True, watch).outcome == "win"
-                wins[level] += won
-                # A loss counts only once there is a way to win and nothing else to try.
-                losses[level] += not won and wins.total() > 0
-                if wins[level] >= _WINS_A_LEVEL or losses[level] >= _LOSSES_A_LEVEL + 10 * scout.experimented:
-                    open_levels.remove(level)
-    except OutOfMovesError:
-        pass
+    waiting = list(view.levels)
+    with suppress(OutOfMovesError):
+        while waiting:
+            level = waiting.pop(0)
+            won = run_episode(view, scout, level, True, watch).outcome == "win"
+            wins[level] += won
+            # A loss counts only once there is a way to win and nothing else to try.
+            losses[level] += not won and wins.total() > 0
+            if not wins[level] and losses[level] < _LOSSES_A_LEVEL + 10 * scout.experimented:
+                waiting.append(level)
+            # Rare contacts show only in the course of play.
+            if (
+                not waiting
+                and scout.settled_for < _SETTLED_MOVES
+                and wins.total() + losses.total() < _MOST_ROUNDS * len(view.levels)
+            ):
+                waiting = list(view.levels)
     scout.revise()

@@ -43,6 +43,10 @@ class Scout:
         self._presses = Counter[tuple[str | None, str]]()
         self._waits = dict.fromkeys(_LONGEST_WAIT, 1)
         self._unfitted = 0
+        self.settled_for = 0
+        """For how many moves the rules have not changed."""
+        self._barren = -1
+        """How many episodes in a row have met nothing new."""
 
     def begin(self, seen: Observation, curious: bool = False) -> None:
         seen = self._evidence.vocabulary.translate(seen)
@@ -52,6 +56,7 @@ class Scout:
         self._goal: Goal | None = None
         self._dropped: set[Hashable] = set()
         self._wary = not curious
+        self._barren += 1
         self._floor = float("inf")
         self._survey: Survey | None = None
         self._best, self._worth, self._stalled, self._since_survey = 0.0, 0.0, 0, 0
@@ -77,11 +82,20 @@ class Scout:
             # Waiting for a quite safe moment can take for ever, and that loses too.
             daring = 0 if self._goal.endings == SURVIVE.endings else min(0.15, 0.025 * (self._stalled // 50))
             action = self._pilot.choose(simulator, state, self._guide, self._survey.calm, daring)
-            hopeless = self._pilot.hopeless and not any(c.word == "late" for e in self._planning.rulebook.endings for c in e.conditions if e.outcome == "win")
+            hopeless = self._pilot.hopeless and not any(
+                c.word == "late"
+                for e in self._planning.rulebook.endings
+                for c in e.conditions
+                if e.outcome == "win"
+            )
             if not hopeless and (self._stalled <= self._goal.patience or self._waiting):
                 return self._actions[action]
             self._give_up()
-        return None if self._curious and self._belief.seen.tick > 20 else self._random.choice(self._actions)
+        return (
+            None
+            if self._curious and self._belief.seen.tick > 10 * max(self._barren, 0)
+            else self._random.choice(self._actions)
+        )
 
     def observe(self, action: str, seen: Observation) -> None:
         seen = self._evidence.vocabulary.translate(seen)
@@ -89,9 +103,11 @@ class Scout:
         self._evidence.add(action, seen)
         surprise = self._belief.update(self._model, action, seen)
         self._unfitted += 1
+        self.settled_for += 1
         self._since_survey += 1
         self._evidence.digest()
         news = self._unknowns.note()
+        self._barren = -1 if news and self._goal != SURVIVE else self._barren
         if seen.outcome != "running":
             if seen.outcome == "lose" and self._goal:
                 self._unknowns.failures.update(self._goal.keys)
@@ -102,7 +118,9 @@ class Scout:
         elif surprise and (news or self._unfitted >= self._waits[surprise]):
             changed = self.revise()
             self._waits[surprise] = 1 if changed else min(2 * self._waits[surprise], _LONGEST_WAIT[surprise])
-        if self._survey and (facts_of(self._belief) != self._survey.facts or (news and self._goal is not WIN)):
+        if self._survey and (
+            facts_of(self._belief) != self._survey.facts or (news and self._goal is not WIN)
+        ):
             self._survey = None
 
     def revise(self) -> bool:
@@ -111,18 +129,36 @@ class Scout:
         self.rulebook = fit(self._evidence, self._known, before)
         if self.rulebook != before:
             self._model, self._survey = Model(self.rulebook, self._actions), None
-        return _outline(self.rulebook) != _outline(before)
+        changed = _outline(self.rulebook) != _outline(before)
+        self.settled_for = 0 if changed else self.settled_for
+        return changed
 
     def _untried_button(self) -> str | None:
         form = self._belief.form
         if form in self._known.players and len(self._evidence.moments):
             return None
-        if not len(self._evidence.moments) and self._known.motions and set(self._belief.seen.kinds) <= set(self._known.kinds):
+        if (
+            not len(self._evidence.moments)
+            and self._known.motions
+            and set(self._belief.seen.kinds) <= set(self._known.kinds)
+        ):
             return None
         motion = self.rulebook.motion_of.get(form or "")
         working = {button for button, _ in motion.buttons} if motion else set()
-        working |= {c.names[0] for r in self.rulebook.rules if form in r.subjects and r.chance == 1 for c in r.conditions if c.word == "pressed"}
-        least = _MOST_PRESSES if self._random.random() < 0.15 or not working else 1 if working and len(self._evidence.forms) > 1 else _FIRST_PRESSES
+        working |= {
+            c.names[0]
+            for r in self.rulebook.rules
+            if form in r.subjects and r.chance == 1
+            for c in r.conditions
+            if c.word == "pressed"
+        }
+        least = (
+            _MOST_PRESSES
+            if self._random.random() < 0.15 or not working
+            else 1
+            if working and len(self._evidence.forms) > 1
+            else _FIRST_PRESSES
+        )
         untried = [a for a in self._actions if a not in working and self._presses[form, a] < least]
         return self._random.choice(untried) if untried else None
 
@@ -141,7 +177,10 @@ class Scout:
             self._dropped.clear()
             return False
         guide = survey.guide(aim, self._actions)
-        same = goal == self._goal and (guide.worth.tolist(), guide.roles.tolist()) == (self._guide.worth.tolist(), self._guide.roles.tolist())
+        same = goal == self._goal and (guide.worth.tolist(), guide.roles.tolist()) == (
+            self._guide.worth.tolist(),
+            self._guide.roles.tolist(),
+        )
         if not same:
             self._pilot.forget()
             self._best, self._stalled = -1e18, 0 if goal != self._goal else self._stalled
@@ -157,15 +196,23 @@ class Scout:
         can_win = survey.aim(self.rulebook) is not None and WIN.keys[0] not in self._dropped
         if can_win and not self._curious:
             return [WIN]
-        goals = [*self._unknowns.goals(survey), *[WIN] * can_win] if len(self._evidence.moments) else [SURVIVE]
+        goals = (
+            [*self._unknowns.goals(survey), *[WIN] * can_win] if len(self._evidence.moments) else [SURVIVE]
+        )
         goals = sorted((g for g in goals if not self._dropped.issuperset(g.keys)), key=self._rank)
         if self._curious:
             # A way to win that failed here may work from a fresh start, which costs nothing.
-            return [goal for goal in goals if self._rank(goal) <= self._floor]
+            # And outlasting a game takes long, so it waits until other levels have nothing to offer either.
+            waiting = () if self._barren >= 2 or self._goal == SURVIVE else SURVIVE.keys
+            return [goal for goal in goals if self._rank(goal) <= self._floor and goal.keys != waiting]
         return [goal for goal in goals if goal.keys != SURVIVE.keys or not self._dropped]
 
     def _rank(self, goal: Goal) -> float:
-        return goal.tier + min(self._unknowns.failures["win"], 2) * 0.4 if goal is WIN else self._unknowns.rank(goal)
+        return (
+            goal.tier + min(self._unknowns.failures["win"], 2) * 0.4
+            if goal is WIN
+            else self._unknowns.rank(goal)
+        )
 
     def _give_up(self) -> None:
         assert self._goal
@@ -188,7 +235,8 @@ class Scout:
         strange = tuple(
             kind
             for kind in rulebook.kinds
-            if kind not in harmless and all(self._unknowns.untested(player, kind) for player in rulebook.players)
+            if kind not in harmless
+            and all(self._unknowns.untested(player, kind) for player in rulebook.players)
         )
         fear = Rule((form,), "touches", strange, (Phrase("lose"),))
         return replace(rulebook, rules=(*rulebook.rules, fear)) if strange else rulebook
@@ -197,4 +245,8 @@ class Scout:
 def _outline(rulebook: Rulebook) -> Hashable:
     """A rulebook without its estimated chances."""
     motions = frozenset(replace(motion, keeps=0) for motion in rulebook.motions)
-    return motions, frozenset(replace(rule, chance=rule.chance == 1) for rule in rulebook.rules), rulebook.endings
+    return (
+        motions,
+        frozenset(replace(rule, chance=rule.chance == 1) for rule in rulebook.rules),
+        rulebook.endings,
+    )

@@ -3,17 +3,29 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
+from typing import Annotated
 
-from rulescout.cli.screen import ensure_compiled, out, progress
-from rulescout.core.simulator import Simulated
-from rulescout.rules.parser import load
-from rulescout.worlds.make import make
+from typer import Option
+
+from rulescout.cli.options import Game, Json, Level
 
 
-def bench_game(game: str, rules: Path | None, level: int, seconds: float, as_json: bool) -> None:
+def bench(
+    game: Game,
+    rules: Annotated[Path | None, Option(help="Time this rulebook's engine, not the true one.")] = None,
+    level: Level = 0,
+    seconds: Annotated[float, Option(min=0, help="CPU time for each figure.")] = 1.0,
+    as_json: Json = False,
+) -> None:
+    """Measure a simulator's speed on one core."""
+    from rulescout.cli.screen import ensure_compiled, out, progress
+    from rulescout.core.simulator import Simulated
+    from rulescout.rules.model import simulate
+    from rulescout.rules.parser import load
+    from rulescout.worlds.make import make
+
     world, rulebook = make(game), load(rules) if rules else None
     ensure_compiled()
-    from rulescout.rules.model import simulate
     from rulescout.studies.speed import measure
 
     seen = world.reset(level, 0)

@@ -29,10 +29,11 @@ def progress() -> Progress:
 def show_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     table = Table(box=None, pad_edge=False, header_style="dim")
     for at, title in enumerate(header):
-        table.add_column(title, justify="right" if at else "left", overflow="fold")
+        table.add_column(title, justify="right" if at else "left")
     for row in rows:
         table.add_row(*row)
-    out.print(table, soft_wrap=False)
+    # Folded figures are unreadable, so the table keeps its width even in a narrow terminal.
+    Console(markup=False, highlight=False, emoji=False, width=1000).print(table)
 
 
 def ensure_compiled() -> None:

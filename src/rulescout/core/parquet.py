@@ -23,7 +23,13 @@ _AS_OBSERVED = {
     "outcome": pa.string(),
 }
 _MOMENT = pa.schema(
-    {"episode": pa.int32(), "level": pa.int32(), "seed": pa.int64(), "move": pa.int32(), "action": pa.string()}
+    {
+        "episode": pa.int32(),
+        "level": pa.int32(),
+        "seed": pa.int64(),
+        "move": pa.int32(),
+        "action": pa.string(),
+    }
     | _AS_OBSERVED
     | {"facing_x": pa.int8(), "facing_y": pa.int8()}
 )
@@ -35,7 +41,9 @@ def save_trace(trace: Trace, path: Path | str) -> None:
     vocabulary = Vocabulary()
     moments, tables = [], []
     for number, episode in enumerate(trace.episodes):
-        for move, (seen, action) in enumerate(zip(episode.observations, [*episode.actions, None], strict=True)):
+        for move, (seen, action) in enumerate(
+            zip(episode.observations, [*episode.actions, None], strict=True)
+        ):
             moments.append(
                 {"episode": number, "level": episode.level, "seed": episode.seed, "move": move}
                 | {"action": action, "facing_x": seen.facing[0], "facing_y": seen.facing[1]}
@@ -43,7 +51,9 @@ def save_trace(trace: Trace, path: Path | str) -> None:
                 | {_RESOURCE + name: amount for name, amount in seen.resources.items()}
             )
             # An empty screen still needs a row; its object columns are null.
-            tables.append(vocabulary.translate(seen).table if len(seen.table) else np.full((1, 6), -1, np.int32))
+            tables.append(
+                vocabulary.translate(seen).table if len(seen.table) else np.full((1, 6), -1, np.int32)
+            )
     resources = sorted({name for moment in moments for name in moment if name.startswith(_RESOURCE)})
     table = pa.Table.from_pylist(moments, pa.schema([*_MOMENT, *((name, pa.int32()) for name in resources)]))
     for name in ("action", "outcome"):
@@ -66,7 +76,9 @@ def load_trace(path: Path | str) -> Trace:
         with Path(path).open("rb") as file:
             table = pq.ParquetFile(file).read()
     except (OSError, pa.ArrowException) as error:
-        raise InputError(f"cannot be read as Parquet: {getattr(error, 'strerror', None) or error}", path) from None
+        raise InputError(
+            f"cannot be read as Parquet: {getattr(error, 'strerror', None) or error}", path
+        ) from None
     about = json.loads((table.schema.metadata or {}).get(b"rulescout", "null"))
     if not about or not {*_MOMENT.names, *_OBJECT} <= set(table.column_names):
         raise InputError("is a Parquet file, but not a trace that rulescout saved", path)
@@ -81,7 +93,9 @@ def load_trace(path: Path | str) -> Trace:
     objects = np.column_stack([column.fill_null(-1).to_numpy() for column in columns]).astype(np.int32)
     clock = np.column_stack([table["episode"].to_numpy(), table["move"].to_numpy()])
     starts = np.flatnonzero(np.diff(clock, axis=0, prepend=-1).any(axis=1))
-    for moment, (start, end) in zip(table.take(starts).to_pylist(), pairwise([*starts, len(table)]), strict=True):
+    for moment, (start, end) in zip(
+        table.take(starts).to_pylist(), pairwise([*starts, len(table)]), strict=True
+    ):
         if moment["move"] == 0 or not trace.episodes:
             trace.episodes.append(Episode(moment["level"], moment["seed"], []))
         rows = objects[start:end]
@@ -98,4 +112,6 @@ def _observation(moment: dict[str, Any], rows: Any, kinds: tuple[str, ...]) -> O
         if name.startswith(_RESOURCE) and amount is not None
     }
     facing = moment["facing_x"], moment["facing_y"]
-    return Observation(rows, kinds, facing=facing, resources=resources, **{n: moment[n] for n in _AS_OBSERVED})
+    return Observation(
+        rows, kinds, facing=facing, resources=resources, **{n: moment[n] for n in _AS_OBSERVED}
+    )

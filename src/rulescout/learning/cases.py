@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rulescout.core.kernel import Words, entry, kernel, routine
-from rulescout.core.observation import KIND, H, W, X, Y
+from rulescout.core.observation import ID, KIND, H, W, X, Y
 from rulescout.learning.steps import covers
 from rulescout.learning.tally import counted
 from rulescout.rules.layout import (
@@ -106,6 +107,8 @@ class Roles(NamedTuple):
     lively: int  # Their contacts are looked for. Two kinds of scenery never begin or cease to touch.
     shots: int  # They strike in the tick of their making.
     mortal: int  # Their age is noted.
+    walls: NDArray[np.int64]  # For each kind, what stands still and always blocks it,
+    obstacles: NDArray[np.int64]  # and whatever else may.
 
 
 @kernel
@@ -181,12 +184,16 @@ def _bound(at: Places, width: int, height: int) -> None:
 
 
 @routine
-def _overlaps(one: Words, at: Places, here: int, other: Words, other_at: Places, there: int, surely: bool) -> bool:
+def _overlaps(
+    one: Words, at: Places, here: int, other: Words, other_at: Places, there: int, surely: bool
+) -> bool:
     """Whether two objects overlap in all pairs of their places, or in any."""
     for place in range(7):
         for other_place in range(7 if here >> place & 1 else 0):
             if there >> other_place & 1:
-                met = covers(one, at.x[place], at.y[place], other, other_at.x[other_place], other_at.y[other_place])
+                met = covers(
+                    one, at.x[place], at.y[place], other, other_at.x[other_place], other_at.y[other_place]
+                )
                 if met != surely:
                     return met
     return surely
@@ -204,15 +211,19 @@ def _meet(case: Case, one: Words, at: Places, other: Words, other_at: Places) ->
 
 @kernel
 def _near(one: Places, other: Places) -> bool:
-    return (one.left < other.right) & (other.left < one.right) & (one.top < other.bottom) & (other.top < one.bottom)
+    return (
+        (one.left < other.right)
+        & (other.left < one.right)
+        & (one.top < other.bottom)
+        & (other.top < one.bottom)
+    )
 
 
 @kernel
 def _meet_edge(tick: Tick, case: Case, one: Words, at: Places) -> None:
     outside = 0
     for place in range(7):
-        x, y = at.x[place], at.y[place]
-        outside |= (x < 0 or y < 0 or x + one[W] > tick.width or y + one[H] > tick.height) << place
+        outside |= _outside(tick, one, at.x[place], at.y[place]) << place
     case.early_sure |= np.int64(at.early & ~outside == 0) << EDGE_KIND
     case.early_maybe |= np.int64(at.early & outside != 0) << EDGE_KIND
     case.late_sure |= np.int64(at.late & ~outside == 0) << EDGE_KIND
@@ -260,18 +271,34 @@ def _witness(tick: Tick, case: Case, then: Words, at: Places, born: Words, shot:
 
 
 @kernel
-def _look_ahead(tick: Tick, case: Case) -> None:
-    then = tick.before[tick.avatar]
-    x, y = then[X] + across(then[HEADING]) * tick.cell, then[Y] + along(then[HEADING]) * tick.cell
-    for row in range(len(tick.before) if then[HEADING] != NO_WAY else 0):
+def _outside(tick: Tick, thing: Words, x: int, y: int) -> bool:
+    found: bool = x < 0 or y < 0 or x + thing[W] > tick.width or y + thing[H] > tick.height
+    return found
+
+
+@routine
+def _lying_at(tick: Tick, thing: Words, x: int, y: int) -> int:
+    """The kinds that an object would have overlapped at a place, as the tick began."""
+    kinds = _outside(tick, thing, x, y) << EDGE_KIND
+    for row in range(len(tick.before)):
         other = tick.before[row]
-        case.ahead |= np.int64(covers(then, x, y, other, other[X], other[Y])) << other[KIND]
-    outside = x < 0 or y < 0 or x + then[W] > tick.width or y + then[H] > tick.height
-    case.ahead |= np.int64(outside) << EDGE_KIND
+        kinds |= (other[ID] != thing[ID] and covers(thing, x, y, other, other[X], other[Y])) << other[KIND]
+    return kinds
 
 
 @kernel
-def _place_all(tick: Tick, breeds: Sequence[Breed], places: Sequence[Places]) -> None:
+def _guess_end(tick: Tick, roles: Roles, then: Words, at: Places) -> None:
+    """An object that vanished did so where it tried to go, unless it was blocked."""
+    at.late = at.loose = 0
+    for place in range(7):
+        if at.early >> place & 1:
+            there = _lying_at(tick, then, at.x[place], at.y[place])
+            at.late |= 1 << (_START if there & roles.walls[then[KIND]] else place)
+            at.loose |= at.late | (there & roles.obstacles[then[KIND]] != 0) << _START
+
+
+@kernel
+def _place_all(tick: Tick, breeds: Sequence[Breed], roles: Roles, places: Sequence[Places]) -> None:
     before, after = tick.before, tick.after
     for row in range(len(before)):
         places[row].after = -1
@@ -283,8 +310,9 @@ def _place_all(tick: Tick, breeds: Sequence[Breed], places: Sequence[Places]) ->
     _shove(tick, breeds, places)
     for row in range(len(before)):
         at = places[row]
-        at.late = at.early if at.after < 0 else 1 << _END
-        at.loose = at.late | (1 << _START if at.after < 0 else 0)
+        at.late = at.loose = 1 << _END
+        if at.after < 0:
+            _guess_end(tick, roles, before[row], at)
         _bound(at, before[row, W], before[row, H])
 
 
@@ -322,7 +350,7 @@ def find_cases(
 
     `met_before` and `met_after` carry, for each track, what it met at its latest step.
     """
-    _place_all(tick, breeds, places)
+    _place_all(tick, breeds, roles, places)
     _meet_all(tick, roles, places, out)
     player = 1 << np.int64(tick.before[tick.avatar, KIND]) if tick.avatar >= 0 else 0
     for row in range(len(tick.before)):
@@ -339,8 +367,9 @@ def find_cases(
                 case.became = tick.after[at.after, KIND]
         if case.turned != NO_WAY:
             case.met_last = met_before[row]
-        if case.steered:
-            _look_ahead(tick, case)
+        if case.steered and then[HEADING] != NO_WAY:
+            x, y = then[X] + across(then[HEADING]) * tick.cell, then[Y] + along(then[HEADING]) * tick.cell
+            case.ahead = _lying_at(tick, then, x, y)
         eventful = case.fate >= STRAYED or case.became >= 0 or case.makes | case.leaves | case.shoots
         personal = case.steered or (case.early_maybe | case.late_maybe) & player
         case.moment = tick.moment if eventful or personal else -1

@@ -92,8 +92,12 @@ class Contacts:
             leaps = np.column_stack([moments["cell"], strayed["dx"], strayed["dy"]])
             leaps, counts = np.unique(leaps, axis=0, return_counts=True)
             common = leaps[np.argsort(-counts)[:3]].tolist()
-            yield [(Phrase("jumps", (kind,)), 1, log2(max(1, crowd[evidence.kinds.index(kind)]))) for kind in exits] + [
-                (Phrase("shifts", (), (in_cells({cell: dx}), in_cells({cell: dy}))), 12, 0) for cell, dx, dy in common
+            yield [
+                (Phrase("jumps", (kind,)), 1, log2(max(1, crowd[evidence.kinds.index(kind)])))
+                for kind in exits
+            ] + [
+                (Phrase("shifts", (), (in_cells({cell: dx}), in_cells({cell: dy}))), 12, 0)
+                for cell, dx, dy in common
             ]
         if len(turned := cases[(cases["turned"] != NO_WAY) & (cases["turned"] != cases["heading"])]):
             ways = np.unique(turned["turned"])
@@ -107,12 +111,29 @@ class Contacts:
         if effect.word == "turns":  # Going on as before is neither for nor against it.
             telling &= ~positive | (cases["turned"] != cases["heading"])
         events = np.flatnonzero(telling)
-        return _Option(subjects, effect, cases[events], positive[events], events, np.zeros(len(cases), np.bool_), events, _EVENT_BITS - doubt, cost)
+        return _Option(
+            subjects,
+            effect,
+            cases[events],
+            positive[events],
+            events,
+            np.zeros(len(cases), np.bool_),
+            events,
+            _EVENT_BITS - doubt,
+            cost,
+        )
 
     def _births(self, kind: str) -> Iterator[_Option]:
         # A shot into something that destroys it is never seen, yet it was fired.
-        removals = (r for r in (*self._known, *self.rules) for e in r.effects if e.word == "vanishes" and kind in r.party(e))
-        fatal = self._evidence.mask(other for rule in removals for other in rule.subjects + rule.others if other != kind)
+        removals = (
+            r
+            for r in (*self._known, *self.rules)
+            for e in r.effects
+            if e.word == "vanishes" and kind in r.party(e)
+        )
+        fatal = self._evidence.mask(
+            other for rule in removals for other in rule.subjects + rule.others if other != kind
+        )
         bit = self._evidence.mask([kind])
         for subjects, cases in self._groups.items():
             spent = np.zeros(len(cases), np.bool_)
@@ -125,7 +146,17 @@ class Contacts:
                     effect = Phrase(word, (kind,))
                     # What vanishes on the spot is the likelier source.
                     lasting = 2 * (cases["fate"][positive] != VANISHED).mean()
-                    yield _Option(subjects, effect, kept, positive[telling], kept["moment"], spent, np.flatnonzero(telling), _BIRTH_BITS, cost / 4 + lasting)
+                    yield _Option(
+                        subjects,
+                        effect,
+                        kept,
+                        positive[telling],
+                        kept["moment"],
+                        spent,
+                        np.flatnonzero(telling),
+                        _BIRTH_BITS,
+                        cost / 4 + lasting,
+                    )
 
     def _explain(self, options: list[_Option], unexplained: NDArray[np.int64]) -> None:
         self._total = int(unexplained.sum())
@@ -157,7 +188,9 @@ class Contacts:
 
         def conditions(clause: Clause) -> Iterator[Test]:
             trigger, others = clause.labels[0]
-            if option.effect.word in ("reverses", "turns") or clause.hits < self._least(option, others, total):
+            if option.effect.word in ("reverses", "turns") or clause.hits < self._least(
+                option, others, total
+            ):
                 return
             if option.effect.word in BIRTHS and others and not set(self._forms) & {*others, *option.subjects}:
                 return
@@ -165,6 +198,9 @@ class Contacts:
             for condition, cost in possible_conditions(self._evidence, own, shown):
                 if condition.word in ("on", "off"):
                     fits = others and condition.names not in (others, option.subjects)
+                elif condition.word == "pressed":
+                    # A button whose direction is still unknown may have led into something deadly.
+                    fits = option.effect.word != "vanishes" or clause.hits >= 8
                 else:
                     fits = condition.word != "old" or not others
                 if fits:
@@ -178,8 +214,7 @@ class Contacts:
             if option.effect.word in DETOURS:
                 return clause.precision >= 0.5
             if clause.precision >= NEARLY_ALWAYS:
-                # A button whose direction is still unknown may have led into something deadly.
-                return option.effect.word != "vanishes" or "pressed" not in words or clause.hits >= 8
+                return True
             # Chance is the explanation of last resort: it wants more than a few examples, and no excuses.
             if words - {FORM, "pressed", "has", "lacks"}:
                 return False
@@ -187,7 +222,9 @@ class Contacts:
                 return clause.precision >= 0.2
             events = len(np.unique(option.events[clause.covered[positive[clause.covered]]]))
             if option.effect.word in BIRTHS:
-                return events >= 2 and (events / (clause.hits + clause.misses) >= 0.005 or events >= self._total / 4)
+                return events >= 2 and (
+                    events / (clause.hits + clause.misses) >= 0.005 or events >= self._total / 4
+                )
             return events >= max(20, total / 2) and option.subjects != self._forms
 
         return best_clause(examples, self._triggers(option, counts), conditions, acceptable)
@@ -206,17 +243,21 @@ class Contacts:
             met = contacts(trigger, option.effect, option.cases, option.positive) * counts
             kinds = names_in(self._evidence, met[option.positive])
             choices = [(kind,) for kind in kinds if detour or kind not in self._walls(option, trigger)]
-            sure = contacts(trigger, option.effect, option.cases, option.positive & False)[option.positive & counts]
+            sure = contacts(trigger, option.effect, option.cases, option.positive & False)[
+                option.positive & counts
+            ]
             if len(self._forms) > 1 and set(kinds) & set(self._forms):
                 choices.append(self._forms)
             for others in choices:
                 extra = -0.5 * (others == (EDGE,)) - 0.25 * (len(others) > 1)
                 extra += 1.5 * (sure & self._evidence.mask(others) == 0).mean()
-                yield Test((trigger, others), option.cost + cost + extra, met & self._evidence.mask(others) != 0)
+                yield Test(
+                    (trigger, others), option.cost + cost + extra, met & self._evidence.mask(others) != 0
+                )
 
     def _walls(self, option: _Option, trigger: Trigger) -> set[str]:
         """The kinds that always block the subjects. A contact with one is often possible and never refuted."""
-        if trigger == "runs into" and set(option.subjects) <= set(self._predictable):
+        if trigger == "touches" or set(option.subjects) <= set(self._predictable):
             return set()
         blocks = (r for r in (*self._known, *self.rules) if r.does("blocked") and not r.conditions)
         return {k for r in blocks if set(option.subjects) <= set(r.subjects) for k in r.others} & self._still

@@ -72,7 +72,12 @@ def best_clause(
         stages = [clause]
         while clause.misses and len(clause.labels) <= _MOST_CONDITIONS:
             narrower = (
-                _clause(examples, (*clause.labels, test.label), clause.cost + test.cost, clause.covered[test.truth])
+                _clause(
+                    examples,
+                    (*clause.labels, test.label),
+                    clause.cost + test.cost,
+                    clause.covered[test.truth],
+                )
                 for test in conditions(clause)
             )
             better = max((c for c in narrower if c.hits), key=lambda c: c.gain, default=clause)
@@ -84,10 +89,12 @@ def best_clause(
 
 
 def best_of(clauses: Sequence[Clause]) -> Clause | None:
-    """Among the clauses that explain nearly the most, the one that saves the most bits on each example.
+    """The clause that saves the most bits, unless it errs and a sizeable rival saves more on each example.
 
     Two clean rules are better than one that spans both and is sometimes wrong.
     """
-    most = max((clause.hits for clause in clauses), default=0)
-    rivals = (clause for clause in clauses if clause.hits >= _RIVAL_SHARE * most)
-    return max(rivals, key=lambda clause: clause.gain / clause.hits, default=None)
+    best = max(clauses, key=lambda clause: clause.gain, default=None)
+    if best is None or not best.misses:
+        return best
+    rivals = (clause for clause in clauses if clause.hits >= _RIVAL_SHARE * best.hits)
+    return max(rivals, key=lambda clause: clause.gain / clause.hits)

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from rulescout.core.observation import LOSE, OUTCOMES, RUNNING
+from rulescout.core.observation import LOSE, OUTCOMES, RUNNING, WIN
 from rulescout.learning.cover import Clause, Examples, Test, Truth, best_clause
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.reading import applied, names_in, of_the_game, thresholds
@@ -26,7 +26,7 @@ def _emptied(evidence: Evidence, last: Records, running: Records) -> Iterator[tu
     """Sets of kinds that ran out just as a game ended, grown until no running game lacked them all."""
     forms = tuple(evidence.forms)
     if forms:
-        yield Phrase("none", forms), 1
+        yield Phrase("none", forms), 1 if last["outcome"][0] == LOSE else 12
     seen = np.unique(running["present"])
     for before, after in dict.fromkeys(zip(last["present0"].tolist(), last["present"].tolist(), strict=True)):
         absent = [kind for kind in names_in(evidence, seen) if not after & evidence.mask([kind])]
@@ -51,7 +51,9 @@ def _guesses(evidence: Evidence, last: Records, running: Records) -> Iterator[tu
     for condition, _ in thresholds(evidence, alive["held"]):
         if changed[evidence.resources.index(condition.names[0])]:
             yield condition, 5
-    yield from ((Phrase("some", (kind,)), 5) for kind in names_in(evidence, last["present"] & ~last["present0"]))
+    yield from (
+        (Phrase("some", (kind,)), 5) for kind in names_in(evidence, last["present"] & ~last["present0"])
+    )
     yield from ((Phrase("late", (), (tick,)), 9) for tick in np.unique(last["tick"]).tolist())
 
 
@@ -76,9 +78,20 @@ def fit_endings(
             if isinstance(first, Phrase):
                 endings.append(Ending(outcome, clause.labels, support))
             else:
-                touches.append(Rule(tuple(evidence.forms), *first, (Phrase(outcome),), tuple(rest), support=support))
+                touches.append(
+                    Rule(tuple(evidence.forms), *first, (Phrase(outcome),), tuple(rest), support=support)
+                )
     endings += [ending for ending in _exhaustions(evidence, rules) if ending not in (*known, *endings)]
     return endings, touches
+
+
+def in_order(evidence: Evidence, endings: Sequence[Ending]) -> list[Ending]:
+    """The first ending that holds decides. Losses come first, unless a game was won although one held."""
+    won = evidence.moments["outcome"] == WIN
+    yields = {
+        ending: ending.outcome == "lose" and (holds(evidence, ending) & won).any() for ending in endings
+    }
+    return sorted(endings, key=lambda ending: (yields[ending], ending.outcome == "win"))
 
 
 def _exhaustions(evidence: Evidence, rules: Sequence[Rule]) -> Iterator[Ending]:
@@ -86,7 +99,9 @@ def _exhaustions(evidence: Evidence, rules: Sequence[Rule]) -> Iterator[Ending]:
     moments = evidence.moments
     lost, running = (moments["outcome"] == outcome for outcome in (LOSE, RUNNING))
     for at, name in enumerate(evidence.resources):
-        losses = [-e.numbers[0] for rule in rules for e in rule.effects if e.word == "gains" and e.names == (name,)]
+        losses = [
+            -e.numbers[0] for rule in rules for e in rule.effects if e.word == "gains" and e.names == (name,)
+        ]
         low = moments["held0"][:, at] <= 2 * max(losses, default=0)
         if max(losses, default=0) > 0 and moments["held"][running, at].all() and (lost & low).any():
             yield Ending("lose", (Phrase("lacks", (name,), (1,)),), Support(1, int((lost & low).sum())))
@@ -97,7 +112,10 @@ def _explain(evidence: Evidence, own: Records, last: Truth) -> Clause | None:
     running = moments["outcome"] == RUNNING
     counts = last | running
     guesses = dict(_guesses(evidence, moments[last], moments[["present"]][running]))
-    triggers = [Test(guess, cost, counts & of_the_game(evidence, guess, _EVERY, False)) for guess, cost in guesses.items()]
+    triggers = [
+        Test(guess, cost, counts & of_the_game(evidence, guess, _EVERY, False))
+        for guess, cost in guesses.items()
+    ]
     for trigger, field, cost in (("touches", "late_sure", 4), ("runs into", "early_sure", 4.5)):
         met = np.zeros(len(moments), np.int64)
         met[own["moment"]] = own[field]

@@ -9,10 +9,11 @@ from rulescout.core.kernel import Words
 from rulescout.core.observation import KIND, OUTCOMES, Observation, Y
 from rulescout.core.trace import Trace
 from rulescout.core.vocabulary import Vocabulary
-from rulescout.learning.cases import CASE, PLACES, Roles, Tick, find_cases
+from rulescout.learning.cases import CASE, PLACES, Tick, find_cases
+from rulescout.learning.lens import Lens
 from rulescout.learning.steps import PLAYER, STEP, find_steps
 from rulescout.learning.tally import Records, Tally
-from rulescout.rules.compiler import Compiled, check_count, mask
+from rulescout.rules.compiler import check_count, mask
 from rulescout.rules.language import HEALTH
 from rulescout.rules.layout import MOST_KINDS, MOST_RESOURCES, NO_WAY
 from rulescout.rules.model import holdings
@@ -43,9 +44,10 @@ class Evidence:
         self._moments = np.zeros(256, MOMENT)
         self._appeared = self._vanished = 0
         self._last: tuple[Observation, Words, int, Any, Any]
-        self._lens: Any = None
-        self._rulebook, self._breeds = Rulebook(), dict[int, Records]()
+        self._lens = Lens(Rulebook(), self.kinds, self.actions, (), 0, 0)
         self._cases, self._digested = Tally(CASE), 0
+        self.readings = 0
+        """How often it has been read afresh."""
         self._met: Any = None
         self.latest: Records = np.zeros(0, CASE)
         """The cases of the tick that was digested last."""
@@ -110,35 +112,29 @@ class Evidence:
         self._vanished |= int(_BITS[counts0 + born > counts].sum())
         steps, movers = np.empty(len(after), STEP), np.empty(len(after), np.int32)
         facing = FACINGS.get(seen.facing, NO_WAY)
-        count = find_steps(before, after, avatar_after, seen.tick, seen.cell, button, facing, movers, self.pursuits, steps)  # type: ignore[arg-type]
+        count = find_steps(
+            before, after, avatar_after, seen.tick, seen.cell, button, facing, movers, self.pursuits, steps
+        )  # type: ignore[arg-type]
         self.steps.add(steps[:count])
 
     def cases(self, rulebook: Rulebook) -> Records:
-        """Every object in every tick, read in the light of the motions, shoves and shots of `rulebook`."""
-        moving = [kind for kind, motion in rulebook.motion_of.items() if motion.style != "still"]
-        shoved = {kind: rulebook.shoved_by(kind) for kind in rulebook.kinds}
-        lively = self.mask([*moving, *self.forms, *(kind for loads in shoved.values() for kind in loads)])
-        roles = Roles(lively | self._appeared, self.mask(rulebook.made_by(*self.forms)), self._appeared & self._vanished)
-        motions = {kind: rulebook.motion_of[kind] for kind in moving}
-        gaits = {k: (m.style in ("button", "straight") and m.style, m.speed, m.period, m.delay, m.heading, m.buttons, m.turns_first, m.keeps_going) for k, m in motions.items()}
-        lens = roles, gaits, {kind: set(loads) for kind, loads in shoved.items() if loads}
+        """Every object in every tick, read in the light of the motions, blocks and shots of `rulebook`."""
+        lens = Lens(rulebook, self.kinds, self.actions, self.forms, self._appeared, self._vanished)
         if lens != self._lens:
-            self._lens, self._rulebook, self._breeds = lens, rulebook, {}
-            self._cases, self._digested = Tally(CASE), 0
+            self._lens, self._cases, self._digested = lens, Tally(CASE), 0
+            self.readings += 1
         self.digest()
         return self._cases.records
 
     def digest(self) -> None:
         """Turn the ticks that are new into cases, in the same light as the earlier ones."""
-        roles = self._lens[0] if self._lens else Roles(0, 0, 0)
         for tick in self._ticks[self._digested :]:
-            if tick.cell not in self._breeds:
-                compiled = Compiled(self._rulebook, self.kinds, self.actions, tick.cell)
-                self._breeds[tick.cell] = compiled.book["breeds"][0]
             follows = tick.moment and self._ticks[tick.moment - 1].after is tick.before
             met = self._met if follows else np.zeros(len(tick.before), np.int64)
             self._met = np.zeros(len(tick.after), np.int64)
             self.latest, places = np.zeros(len(tick.before), CASE), np.empty(len(tick.before), PLACES)
-            find_cases(tick, self._breeds[tick.cell], roles, met, self._met, places, self.latest)  # type: ignore[arg-type]
+            find_cases(
+                tick, self._lens.breeds(tick.cell), self._lens.roles, met, self._met, places, self.latest
+            )  # type: ignore[arg-type]
             self._cases.add(self.latest)
         self._digested = len(self._ticks)

@@ -80,7 +80,9 @@ def _delay(steps: Records, period: int) -> int:
 
 def _pursuit(evidence: Evidence, kind: int) -> dict[str, Any]:
     tally = evidence.pursuits[kind]
-    bits = np.where(tally[..., MISSES] <= 0.03 * tally[..., FITS], tally[..., BITS] / 16 - 6 * tally[..., MISSES], 0)
+    bits = np.where(
+        tally[..., MISSES] <= 0.03 * tally[..., FITS], tally[..., BITS] / 16 - 6 * tally[..., MISSES], 0
+    )
     target, away = np.unravel_index(bits.argmax(), bits.shape)
     if bits[target, away] < _PURSUIT_BITS:
         return {}
@@ -101,7 +103,11 @@ def _own_motion(evidence: Evidence, kind: str, steps: Records) -> Motion:
     if turns[1] + turns[3] <= 0.02 * turns.total():
         first = regular[regular["heading"] == NO_WAY]
         ways = _votes(first["way"], first).most_common(1)
-        return replace(motion, heading=DIRECTIONS[ways[0][0]]) if ways and ways[0][1] >= 0.9 * _total(first) else motion
+        return (
+            replace(motion, heading=DIRECTIONS[ways[0][0]])
+            if ways and ways[0][1] >= 0.9 * _total(first)
+            else motion
+        )
     if pursuit := _pursuit(evidence, evidence.kinds.index(kind)):
         return replace(motion, **pursuit)
     keeps = round((turns[0] / turns.total() - 0.25) / 0.75 * 20) / 20
@@ -113,7 +119,9 @@ def _steering(evidence: Evidence, steps: Records) -> Motion:
     free = steps[steps["riders"] == 0]
     speed = _speed(free)
     moved = _regular(free, speed)
-    turned = steps[(steps["facing"] != steps["heading"]) & (steps["facing"] != NO_WAY) & (steps["heading"] != NO_WAY)]
+    turned = steps[
+        (steps["facing"] != steps["heading"]) & (steps["facing"] != NO_WAY) & (steps["heading"] != NO_WAY)
+    ]
     coasting = moved[moved["way"] == moved["heading"]]
     keeps_going = any(
         len(set(own["way"].tolist())) > 1 and _total(own) >= 6
@@ -137,7 +145,9 @@ def _steering(evidence: Evidence, steps: Records) -> Motion:
         "button",
         speed,
         period=int(gaps.min()) if len(gaps) and _total(obeyed) >= 20 else 1,
-        buttons=tuple((action, DIRECTIONS[way]) for action, way in sorted(ways.items(), key=lambda pair: pair[1])),
+        buttons=tuple(
+            (action, DIRECTIONS[way]) for action, way in sorted(ways.items(), key=lambda pair: pair[1])
+        ),
         turns_first=_total(turned[turned["way"] == turned["facing"]]) < 0.1 * _total(turned),
         keeps_going=keeps_going,
         support=Support(round(_total(obeyed) / max(1, _total(moved)), 2), _total(obeyed)),
@@ -181,14 +191,21 @@ def fit_motions(evidence: Evidence, known: Rulebook) -> tuple[list[Motion], list
     steps = evidence.steps.records
     steered = steps[steps["button"] >= 0]
     steering = _steering(evidence, steered)
-    pressed = np.array([DIRECTIONS.index(dict(steering.buttons)[a]) if a in dict(steering.buttons) else NO_WAY for a in evidence.actions])
+    pressed = np.array(
+        [
+            DIRECTIONS.index(dict(steering.buttons)[a]) if a in dict(steering.buttons) else NO_WAY
+            for a in evidence.actions
+        ]
+    )
     unbidden = steered[(steered["riders"] != 0) & (pressed[steered["button"]] != steered["way"])]
     motions, shoves = [], list(_shoves(evidence, tuple(evidence.forms), unbidden))
     for number, kind in enumerate(evidence.kinds):
         own = steps[(steps["kind"] == number) & (_strides(steps) > 0)]
         if kind in evidence.forms:
             own = own[own["riders"] == 0]
-            motion = replace(steering, kinds=(kind,), speed=_speed(own) if _total(own) >= 3 else steering.speed)
+            motion = replace(
+                steering, kinds=(kind,), speed=_speed(own) if _total(own) >= 3 else steering.speed
+            )
             if kind not in known.motion_of and known.players:
                 motion = replace(known.motion_of[known.players[0]], kinds=(kind,), speed=motion.speed)
         elif _is_passive(number, own):

@@ -20,7 +20,9 @@ def _firings(evidence: Evidence, rule: Rule, cases: Records) -> Amounts:
     """How often a rule fired in each moment."""
     effect = rule.effects[0] if rule.effects else _NOTHING
     cases = cases[of_kinds(evidence, cases, rule.party(effect))]
-    positive = np.ones(len(cases), np.bool_) if effect.word in CHANGES else occurred(evidence, effect, cases)[1]
+    positive = (
+        np.ones(len(cases), np.bool_) if effect.word in CHANGES else occurred(evidence, effect, cases)[1]
+    )
     fired = cases[positive & applied(evidence, rule, effect, cases, positive)]
     return np.bincount(fired["moment"], fired["count"], len(evidence.moments)).astype(float)
 
@@ -31,18 +33,26 @@ def _bare_causes(evidence: Evidence, cases: Records) -> Iterator[Rule]:
     masks: dict[Trigger, str] = {"touches": "late_maybe", "runs into": "early_sure"}
     if forms:
         yield Rule(forms, "always", (), ())
-        yield from (Rule(forms, "always", (), (), (Phrase("pressed", (button,)),)) for button in evidence.actions)
+        yield from (
+            Rule(forms, "always", (), (), (Phrase("pressed", (button,)),)) for button in evidence.actions
+        )
     for trigger, field in masks.items():
         yield from (Rule(forms, trigger, (kind,), ()) for kind in names_in(evidence, own[field]))
 
 
 def _pays(rule: Rule, resource: str | None) -> float:
     words = ("score",) if resource is None else ("gains", "fills")
-    return sum(e.numbers[0] for e in rule.effects if e.word in words and e.names == (resource,) * bool(resource))
+    return sum(
+        e.numbers[0] for e in rule.effects if e.word in words and e.names == (resource,) * bool(resource)
+    )
 
 
 def _best_payment(
-    firings: Sequence[Amounts], standing: int, unpaid: Amounts, full: NDArray[np.bool_], empty: NDArray[np.bool_]
+    firings: Sequence[Amounts],
+    standing: int,
+    unpaid: Amounts,
+    full: NDArray[np.bool_],
+    empty: NDArray[np.bool_],
 ) -> tuple[int, float, Support] | None:
     """The cause and amount that settle the most moments. A full or empty store excuses a missing change."""
     best, most = None, 0.0
@@ -63,7 +73,9 @@ def _best_payment(
     return best
 
 
-def _settle(unpaid: Amounts, amount: float, counts: Amounts, full: NDArray[np.bool_], empty: NDArray[np.bool_]) -> bool:
+def _settle(
+    unpaid: Amounts, amount: float, counts: Amounts, full: NDArray[np.bool_], empty: NDArray[np.bool_]
+) -> bool:
     """Take a payment off what is unexplained, and say whether any of it was lost to a full or empty store."""
     unpaid -= amount * counts
     spilled = (counts > 0) & (full if amount > 0 else empty) & (unpaid * amount < 0)
@@ -82,7 +94,13 @@ def add_payments(evidence: Evidence, cases: Records, rules: Sequence[Rule]) -> l
         return list(rules)
     # On a tie the earlier cause wins: the thing that was taken, sooner than the player or its shot.
     payers = [rule for rule in rules if rule.does(*REMOVALS, *BIRTHS, "jumps", *CHANGES)]
-    payers.sort(key=lambda rule: (rule.trigger == "always", not rule.does(*REMOVALS), rule.subjects[0] in evidence.forms))
+    payers.sort(
+        key=lambda rule: (
+            rule.trigger == "always",
+            not rule.does(*REMOVALS),
+            rule.subjects[0] in evidence.forms,
+        )
+    )
     causes = [*payers, *_bare_causes(evidence, cases)]
     firings = [_firings(evidence, rule, cases) for rule in causes]
     for resource, unpaid in changes.items():
@@ -107,6 +125,8 @@ def add_payments(evidence: Evidence, cases: Records, rules: Sequence[Rule]) -> l
             else:
                 effect = Phrase("gains", (resource,), (round(amount),))
             cause = causes[index]
-            causes[index] = replace(cause, effects=(*cause.effects, effect), support=cause.support if cause.effects else support)
+            causes[index] = replace(
+                cause, effects=(*cause.effects, effect), support=cause.support if cause.effects else support
+            )
     paid = dict(zip(payers, causes, strict=False))
     return [paid.get(rule, rule) for rule in rules] + [rule for rule in causes[len(payers) :] if rule.effects]

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rulescout.core.observation import WIN
 from rulescout.learning.cases import IDLE, OLDEST, STAYED, STRAYED, VANISHED, WENT, WRAPPED
 from rulescout.learning.cover import Truth
 from rulescout.learning.evidence import Evidence
@@ -55,7 +56,9 @@ def occurred(evidence: Evidence, effect: Phrase, cases: Records) -> tuple[Truth,
         dx, dy = ((cell * number).astype(int) for number in effect.numbers)
         return telling, (fate == STRAYED) & (cases["dx"] == dx) & (cases["dy"] == dy)
     if word == "vanishes":
-        return cases["became"] < 0, fate == VANISHED
+        # What befalls the player in the moment of winning does not matter, and would only deter it.
+        won = (cases["steered"] == 1) & (evidence.moments["outcome"][cases["moment"]] == WIN)
+        return (cases["became"] < 0) & ~won, fate == VANISHED
     if word == "becomes":
         replaced = (fate == VANISHED) & (cases["makes"] & bit != 0)
         return everywhere, replaced | (cases["became"] == evidence.kinds.index(effect.names[0]))
@@ -84,10 +87,14 @@ def of_the_game(evidence: Evidence, condition: Phrase, numbers: Any, before: boo
     if word in ("has", "lacks"):
         held = moments[f"held{suffix}"]
         known = condition.names[0] in evidence.resources
-        amounts = held[numbers, evidence.resources.index(condition.names[0])] if known else held[numbers, 0] * 0
+        amounts = (
+            held[numbers, evidence.resources.index(condition.names[0])] if known else held[numbers, 0] * 0
+        )
         found = (amounts >= condition.numbers[0]) == (word == "has")
     elif word in ("some", "none"):
-        found = (moments[f"present{suffix}"][numbers] & evidence.mask(condition.names) != 0) == (word == "some")
+        found = (moments[f"present{suffix}"][numbers] & evidence.mask(condition.names) != 0) == (
+            word == "some"
+        )
     elif word == "pressed":
         found = moments["button"][numbers] == evidence.actions.index(condition.names[0])
     elif word == "late":
@@ -104,7 +111,7 @@ def held(evidence: Evidence, condition: Phrase, cases: Records, positive: Truth)
         found = of_kinds(evidence, cases, condition.names)
     elif word in ("on", "off"):
         # No benefit of the doubt here, or being on a thing and off it could both excuse a rule.
-        touched = cases["late_sure"] | np.where(positive & (word == "off"), cases["early_maybe"], 0)
+        touched = np.where(positive & (word == "off"), cases["late_maybe"], cases["late_sure"])
         found = (touched & evidence.mask(condition.names) != 0) == (word == "on")
     elif word == "heading":
         found = cases["heading"] == DIRECTIONS.index(condition.names[0])
@@ -135,15 +142,21 @@ def thresholds(evidence: Evidence, amounts: NDArray[np.int32]) -> Iterator[tuple
             yield Phrase("lacks", (name,), (value + 1,)), 3.1
 
 
-def possible_conditions(evidence: Evidence, cases: Records, positive: Truth) -> Iterator[tuple[Phrase, float]]:
+def possible_conditions(
+    evidence: Evidence, cases: Records, positive: Truth
+) -> Iterator[tuple[Phrase, float]]:
     """Conditions that might tell the positive cases from the rest, with their cost in bits."""
     hits, misses = cases[positive], cases[~positive]
     kinds = np.unique(hits["kind"]).tolist()
     if cases["steered"].any():
         yield from ((Phrase(FORM, (evidence.kinds[kind],)), 2) for kind in kinds)
-    yield from ((Phrase("off", (kind,)), 5) for kind in names_in(evidence, misses["late_sure"]) if kind != EDGE)
+    yield from (
+        (Phrase("off", (kind,)), 5) for kind in names_in(evidence, misses["late_sure"]) if kind != EDGE
+    )
     yield from ((Phrase("on", (kind,)), 7) for kind in names_in(evidence, hits["late_sure"]) if kind != EDGE)
-    yield from ((Phrase("heading", (DIRECTIONS[way],)), 8) for way in np.unique(hits["heading"]) if way != NO_WAY)
+    yield from (
+        (Phrase("heading", (DIRECTIONS[way],)), 8) for way in np.unique(hits["heading"]) if way != NO_WAY
+    )
     ages = np.unique(hits["age"][(hits["age"] > 0) & (hits["age"] < OLDEST)]).tolist()
     yield from ((Phrase("old", (), (age,)), 5) for age in ages[-3:])
     # Only cases in which the avatar had a part keep their moment.

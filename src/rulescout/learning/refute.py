@@ -40,7 +40,9 @@ def surviving_rules(evidence: Evidence, cases: Records, rules: tuple[Rule, ...])
         for subject in rule.subjects:
             mine = tried & of_kinds(evidence, own, (subject,))
             failed = []
-            for other in names_in(evidence, met[mine] & evidence.mask(rule.others)) if rule.others else [None]:
+            for other in (
+                names_in(evidence, met[mine] & evidence.mask(rule.others)) if rule.others else [None]
+            ):
                 these = mine & (met & evidence.mask([other]) != 0) if other else mine
                 balance = np.where(positive, own["count"], -own["count"])[these].sum()
                 if balance + min(rule.support.seen, _MOST_CREDIT) <= 0 and these.any():

@@ -40,13 +40,17 @@ class Step(Protocol):
 FITS, MISSES, BITS = range(3)
 PLAYER = MOST_KINDS
 _ENOUGH_PURSUITS = 1500
-_SIXTEENTHS = np.round(16 * np.log2(4 / np.array([max(1, ways.bit_count()) for ways in range(16)]))).astype(int)
+_SIXTEENTHS = np.round(16 * np.log2(4 / np.array([max(1, ways.bit_count()) for ways in range(16)]))).astype(
+    int
+)
 
 
 @kernel
 def covers(one: Words, x: int, y: int, other: Words, other_x: int, other_y: int) -> bool:
     """Whether two tracked objects would overlap at these places."""
-    found: bool = (x < other_x + other[W]) & (other_x < x + one[W]) & (y < other_y + other[H]) & (other_y < y + one[H])
+    found: bool = (
+        (x < other_x + other[W]) & (other_x < x + one[W]) & (y < other_y + other[H]) & (other_y < y + one[H])
+    )
     return found
 
 
@@ -64,7 +68,9 @@ def _note_shovers(step: Step, row: int, before: Words, after: Words, movers: Wor
 
 
 @kernel
-def _note_pursuits(step: Step, row: int, then: Words, after: Words, avatar: int, pursuits: NDArray[np.int64]) -> None:
+def _note_pursuits(
+    step: Step, row: int, then: Words, after: Words, avatar: int, pursuits: NDArray[np.int64]
+) -> None:
     nearest = pursuits[PLAYER]  # No mover has this kind, so its rows serve as scratch.
     for target in range(PLAYER + 1):
         nearest[target, 0, 0] = 1 << 40

@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from rulescout.rules.language import (
+    ABOUT_IT,
+    BIRTHS,
     CHANGES,
     EDGE,
     EFFECTS,
@@ -13,7 +15,6 @@ from rulescout.rules.language import (
     Rule,
     Support,
 )
-from rulescout.rules.language import ABOUT_IT, BIRTHS
 from rulescout.rules.rulebook import Rulebook
 
 _STYLES = ("button", "straight", "toward", "away", "random", "still")
@@ -22,7 +23,11 @@ _STYLES = ("button", "straight", "toward", "away", "random", "still")
 def _pooled(supports: Iterable[Support]) -> Support:
     distinct = list(supports)
     seen = sum(support.seen for support in distinct)
-    return Support(round(sum(weight * count for weight, count in distinct) / seen, 2), seen) if seen else Support()
+    return (
+        Support(round(sum(weight * count for weight, count in distinct) / seen, 2), seen)
+        if seen
+        else Support()
+    )
 
 
 def _grouped(rules: Iterable[Rule], key: Callable[[Rule], Hashable]) -> list[list[Rule]]:
@@ -35,13 +40,19 @@ def _grouped(rules: Iterable[Rule], key: Callable[[Rule], Hashable]) -> list[lis
 def _join_effects(rules: Sequence[Rule]) -> Rule:
     """One rule for all that a contact does, told from the side that pays."""
     first = max(rules, key=lambda rule: rule.does(*CHANGES))
-    effects = [e if r.subjects == first.subjects or e.word in CHANGES else e._replace(other=not e.other) for r in rules for e in r.effects]
+    effects = [
+        e if r.subjects == first.subjects or e.word in CHANGES else e._replace(other=not e.other)
+        for r in rules
+        for e in r.effects
+    ]
     for other in (False, True):
         made = [effect for effect in effects if effect.word == "makes" and effect.other == other]
         if made and Phrase("vanishes", other=other) in effects:
             effects.remove(made[0])
             effects[effects.index(Phrase("vanishes", other=other))] = made[0]._replace(word="becomes")
-    effects.sort(key=lambda e: (e.word in CHANGES, e.other, e.word in ("win", "lose"), list(EFFECTS).index(e.word)))
+    effects.sort(
+        key=lambda e: (e.word in CHANGES, e.other, e.word in ("win", "lose"), list(EFFECTS).index(e.word))
+    )
     return replace(first, effects=tuple(effects))
 
 
@@ -81,11 +92,15 @@ def tidy(motions: Sequence[Motion], rules: Sequence[Rule], endings: Sequence[End
         names = tuple(motion.kinds[0] for motion, _ in group)
         # The avatar's forms were fitted as one, so each already carries the support of all.
         counted = group[:1] if names[0] in players else group
-        joined.append(replace(group[0][0], kinds=names, support=_pooled(motion.support for motion, _ in counted)))
+        joined.append(
+            replace(group[0][0], kinds=names, support=_pooled(motion.support for motion, _ in counted))
+        )
         for rule in group[0][1]:
             support = _pooled(same.support for _, own in counted for same in own if same == rule)
             lines.append(replace(rule, subjects=names, support=support))
     events = [rule for rule in rules if not rule.is_exception]
     events = _join_kinds(_join_kinds(events, "others", kinds), "subjects", kinds)
-    events.sort(key=lambda rule: (rule.trigger != "always", not (rule.trigger == "always" and rule.does(*BIRTHS))))
-    return Rulebook(tuple(joined), (*lines, *events), tuple(sorted(endings, key=lambda e: e.outcome != "lose")))
+    events.sort(
+        key=lambda rule: (rule.trigger != "always", not (rule.trigger == "always" and rule.does(*BIRTHS)))
+    )
+    return Rulebook(tuple(joined), (*lines, *events), tuple(endings))

@@ -48,6 +48,8 @@ class Limits(NamedTuple):
     seed: int
     margin: int
     """A state counts as a goal only if the player can outlive it by this many ticks."""
+    draws: int
+    """A move must be survived under this many draws of chance. The plan goes on from the last."""
     hasty: bool
     """Stop at the first progress, since chance will spoil a longer plan."""
 
@@ -61,7 +63,7 @@ class Plan(NamedTuple):
     steps: int
 
 
-_LIMITS = numba.typeof(Limits(0, 0, 0, False))
+_LIMITS = numba.typeof(Limits(0, 0, 0, 0, False))
 _ROWS = types.int32[:, ::1]
 
 
@@ -75,6 +77,12 @@ def _ancestor(nodes: Sequence[Node], index: int, generations: int) -> int:
 @kernel
 def _merit(node: Node) -> float:
     return node.value - _MOVE * node.depth
+
+
+@kernel
+def _staleness(visits: int) -> float:
+    """It grows faster than the visits, so that a deep dead end is soon left."""
+    return _VISIT * visits * (1 + visits / 8)
 
 
 @kernel
@@ -126,7 +134,7 @@ def search(
         visited = slot_of(visits, parent.situation)
         if visited.count > parent.visits:
             parent.visits = visited.count
-            push(heap, queued, _VISIT * visited.count - _merit(parent), index)
+            push(heap, queued, _staleness(visited.count) - _merit(parent), index)
             queued += 1
             continue
         visited.count += 1
@@ -138,16 +146,21 @@ def search(
             steps += ticks
             merit = parent.value + _TICK * unharmed - _MOVE * parent.depth
             if header(state).outcome != LOSE:
-                merit += _TICK * (_LONGEST_STAY - unharmed) + guide.greed * min(0, header(state).score - score)
+                merit += _TICK * (_LONGEST_STAY - unharmed) + guide.greed * min(
+                    0, header(state).score - score
+                )
                 unharmed = ticks
             if merit > shelter and unharmed >= limits.margin:
                 haven, shelter, stay = index, merit, unharmed
         for action in actions if index else first:
             state = arena[free : free + len(root)]
-            clone(arena[parent.start :], state)
-            reseed(state, limits.seed + parent.depth)
-            step(tables, state, action)
-            steps += 1
+            for draw in range(limits.draws):
+                clone(arena[parent.start :], state)
+                reseed(state, limits.seed + parent.depth * limits.draws + draw)
+                step(tables, state, action)
+                steps += 1
+                if header(state).outcome == LOSE:
+                    break
             if header(state).outcome == LOSE or header(state).full:
                 continue
             node = nodes[count]
@@ -165,7 +178,7 @@ def search(
             twin.count = count + 1
             node.value, node.progress, node.situation = appraise(objects, tables, state, guide, rows)
             node.visits = slot_of(visits, node.situation).count
-            push(heap, queued, _VISIT * node.visits - _merit(node), count)
+            push(heap, queued, _staleness(node.visits) - _merit(node), count)
             if node.depth > nodes[deepest].depth:
                 deepest = count
             if node.depth >= limits.margin:
@@ -189,7 +202,15 @@ def search(
 
 @typed_entry((STEP, OBJECTS, WORDS, WORDS, GUIDE, WORDS, types.int64, types.int64, _ROWS))
 def rehearse(
-    step: Step, objects: Objects, tables: Words, root: Words, guide: Guide, plan: Words, goal: int, seed: int, rows: Words
+    step: Step,
+    objects: Objects,
+    tables: Words,
+    root: Words,
+    guide: Guide,
+    plan: Words,
+    goal: int,
+    seed: int,
+    rows: Words,
 ) -> float:
     """The value at a plan's goal under a fresh draw of chances: infinite if it wins or loses on the way."""
     state, value = np.empty_like(root), 0.0

@@ -6,7 +6,7 @@ import numpy as np
 
 from rulescout.core.kernel import Words
 from rulescout.core.simulator import Simulator, header_of
-from rulescout.plan.best_first import EXHAUSTED, WON, Limits, rehearse, search
+from rulescout.plan.best_first import EXHAUSTED, SPENT, WON, Limits, rehearse, search
 from rulescout.plan.guide import Guide
 from rulescout.plan.risk import risk
 
@@ -15,7 +15,10 @@ STEPS_A_MOVE = 5000
 _PLAIN_STATE = 500
 # How many moves' worth of steps one search may borrow. Without chance, one long plan serves many moves.
 _CREDIT, _CALM_CREDIT = 6, 60
-_MARGIN = 6
+_RISK_STEPS = 1200
+_MOST_SAVED = 40
+_MARGIN = 10
+_DRAWS = 2
 _ARENA_WORDS = 1 << 26
 
 
@@ -25,7 +28,7 @@ class Pilot:
     def __init__(self, seed: int, steps: int = STEPS_A_MOVE) -> None:
         self._random, self._allowance = Random(seed), steps
         self._arena = np.empty(_ARENA_WORDS, np.int32)
-        self._saved = 0.0
+        self._saved = self._needed = 0.0
         self.forget()
 
     def forget(self) -> None:
@@ -44,7 +47,10 @@ class Pilot:
         self._saved += self._allowance
         legal = np.empty(len(simulator.actions), np.int32)
         first = legal = legal[: simulator.legal(simulator.tables, state, legal)]
-        if len(self._plan) and self._rehearse(simulator, state, guide, self._plan, self._goal) < self._value - 0.5:
+        if (
+            len(self._plan)
+            and self._rehearse(simulator, state, guide, self._plan, self._goal) < self._value - 0.5
+        ):
             self.forget()
         if not len(self._plan):
             self._search(simulator, state, guide, calm, first, legal, weight)
@@ -61,25 +67,42 @@ class Pilot:
     def _rehearse(self, simulator: Simulator, state: Words, guide: Guide, plan: Words, goal: int) -> float:
         rows, seed = np.empty((simulator.most, 3), np.int32), self._random.getrandbits(48)
         self._saved -= len(plan)
-        return rehearse(simulator.step, simulator.objects, simulator.tables, state, guide, plan, goal, seed, rows)
+        return rehearse(
+            simulator.step, simulator.objects, simulator.tables, state, guide, plan, goal, seed, rows
+        )
 
-    def _safest(self, simulator: Simulator, state: Words, legal: Words, daring: float, weight: float) -> Words:
+    def _safest(
+        self, simulator: Simulator, state: Words, legal: Words, daring: float, weight: float
+    ) -> Words:
         """The moves that are about as safe as any. If the planned one is quite safe, the rest are not judged."""
         seed, risks = self._random.getrandbits(48), {}
+        haste = int(1 + _RISK_STEPS * weight / self._allowance)
         for action in dict.fromkeys([*self._plan[:1].tolist(), *legal.tolist()]):
-            risks[action], steps = risk(simulator.step, simulator.tables, state, action, legal, seed)
+            risks[action], steps = risk(simulator.step, simulator.tables, state, action, legal, seed, haste)
             self._saved -= steps * weight
             if len(self._plan) and risks[self._plan[0]] <= daring:
                 break
-        return np.array([action for action, lost in risks.items() if lost <= min(risks.values()) + daring], np.int32)
+        return np.array(
+            [action for action, lost in risks.items() if lost <= min(risks.values()) + daring], np.int32
+        )
 
     def _search(
-        self, simulator: Simulator, state: Words, guide: Guide, calm: bool, first: Words, legal: Words, weight: float
+        self,
+        simulator: Simulator,
+        state: Words,
+        guide: Guide,
+        calm: bool,
+        first: Words,
+        legal: Words,
+        weight: float,
     ) -> None:
         credit = self._allowance * (_CALM_CREDIT if calm else _CREDIT)
         # Take half of what there is: the next search may be the one that needs it.
-        steps = max(self._allowance / 8, min(self._saved + credit, 4 * credit) / 2) / weight
-        limits = Limits(int(steps), self._random.getrandbits(48), _MARGIN, not calm)
+        budget = min(self._saved + credit, max(4 * credit, 2 * self._needed)) / 2
+        # Where a search got nowhere, only a larger one is worth paying for. Small ones keep the player alive.
+        least = self._allowance / 6
+        steps = (max(budget, least) if budget >= self._needed else least) / weight
+        limits = Limits(int(steps), self._random.getrandbits(48), _MARGIN, 1 if calm else _DRAWS, not calm)
         order = np.array(self._random.sample(legal.tolist(), len(legal)), np.int32)
         rows = np.empty((simulator.most, 3), np.int32)
         functions = simulator.step, simulator.key, simulator.objects
@@ -87,6 +110,14 @@ class Pilot:
         self._saved -= plan.steps * weight
         self._plan, self._goal, self._value = plan.actions, plan.goal, plan.value
         self.hopeless = calm and plan.end == EXHAUSTED
+        if (
+            plan.end != SPENT
+            or guide.idle >= 0
+            or plan.value > self.worth(simulator, state, guide) + guide.leap / 2
+        ):
+            self._needed = 0
+        elif budget >= self._needed and plan.goal <= 1:
+            self._needed = min(2 * budget, _MOST_SAVED * self._allowance)
         if plan.end != WON and not plan.goal:
             # Nothing beats standing here, so follow the way to survive for a while before asking again.
             self._goal, self._value = len(plan.actions) // 2, -np.finfo(float).max

@@ -3,54 +3,85 @@
 import numpy as np
 from numba import types
 
-from rulescout.core.kernel import Words, kernel, typed_entry
+from rulescout.core.kernel import Words, routine, typed_entry
 from rulescout.core.observation import LOSE, WIN
 from rulescout.core.simulator import STEP, WORDS, Step, clone, header, reseed
 
-# Most draws look only two ticks ahead, where the danger is sharpest. A few look further, for traps.
-_DRAWS, _DEEP_DRAWS = 40, 8
-_SHALLOW, _DEEP = 2, 8
-_MOST_STEPS = 80
+_DRAWS = 96
+# Some of the draws are followed further, in search of moves that are each safe under several draws.
+_FOLLOWED = 8
+_DEPTH = 10
+_DRAWS_A_MOVE = 6
+_MOST_STEPS = 250
+# How many of those draws an escape may lose in all, and the risk that needing as many stands for.
+_LOSSES = np.array([0, 1, 3])
+_RISKS = np.array([0.0, 0.08, 0.25, 0.7])
 
 
-@kernel
-def _escape(step: Step, tables: Words, states: Words, tried: Words, actions: Words, seed: int, depth: int) -> int:
-    """Look for moves that outlive `states[1]` up to `depth`. Returns the steps taken, negated if there are none."""
-    level, steps = 1, 1
-    tried[level] = 0
-    while 0 < level < depth and steps < _MOST_STEPS:
-        if tried[level] == len(actions):
+@routine
+def _escape(
+    step: Step, tables: Words, states: Words, path: Words, actions: Words, seed: int, losses: int
+) -> tuple[bool, int]:
+    """Whether there are moves on from `states[1]` that lose few enough draws, and the steps that it took to tell.
+
+    `path` is scratch: for each depth, the actions tried and the draws lost so far.
+    """
+    level, steps = 1, 0
+    path[level, 0] = path[level, 1] = 0
+    while 0 < level < _DEPTH and steps < _MOST_STEPS:
+        if path[level, 0] == len(actions):
             level -= 1
             continue
-        state = states[level + 1]
-        clone(states[level], state)
-        reseed(state, seed + level)
-        step(tables, state, actions[(seed // 64 + tried[level]) % len(actions)])
-        tried[level] += 1
-        steps += 1
-        if header(state).outcome == WIN:
-            return steps
-        if header(state).outcome != LOSE:
-            level += 1
-            tried[level] = 0
-    return steps if level == depth else -steps
+        action, lost, state = (
+            actions[(seed + path[level, 0]) % len(actions)],
+            path[level, 1],
+            states[level + 1],
+        )
+        path[level, 0] += 1
+        for draw in range(_DRAWS_A_MOVE):
+            clone(states[level], states[0])
+            reseed(states[0], (seed * _DEPTH + level) * _DRAWS_A_MOVE + draw)
+            step(tables, states[0], action)
+            steps += 1
+            if header(states[0]).outcome == LOSE:
+                lost += 1
+                if lost > losses:
+                    break
+            elif lost - path[level, 1] == draw:
+                clone(states[0], state)  # The first survivor is the one to go on from.
+        if lost <= losses:
+            level = _DEPTH if header(state).outcome == WIN else level + 1
+            path[level, 0], path[level, 1] = 0, lost
+    return level == _DEPTH, steps
 
 
-@typed_entry((STEP, WORDS, WORDS, types.int64, WORDS, types.int64))
-def risk(step: Step, tables: Words, root: Words, action: int, actions: Words, seed: int) -> tuple[float, int]:
-    """The risk of `action`, and the steps that it took to judge. The same seed gives every action the same luck."""
-    states, tried = np.empty((_DEEP + 1, (len(root) + 1) // 2 * 2), np.int32), np.empty(_DEEP + 1, np.int32)
-    lost, steps = 0.0, 0
-    for draw in range(_DRAWS):
-        luck, deep = (seed + draw) * 64, draw < _DEEP_DRAWS
+@typed_entry((STEP, WORDS, WORDS, types.int64, WORDS, types.int64, types.int64))
+def risk(
+    step: Step, tables: Words, root: Words, action: int, actions: Words, seed: int, haste: int
+) -> tuple[float, int]:
+    """The risk of `action`, and the steps that it took to judge. A `haste` of n makes do with an nth of the draws.
+
+    The same seed gives every action the same luck.
+    """
+    states, path = (
+        np.empty((_DEPTH + 1, (len(root) + 1) // 2 * 2), np.int32),
+        np.empty((_DEPTH + 1, 2), np.int32),
+    )
+    draws, followed = max(1, _DRAWS // haste), max(1, _FOLLOWED // haste)
+    lost, steps = 0.0, draws
+    for draw in range(draws):
         clone(root, states[1])
-        reseed(states[1], luck)
+        reseed(states[1], -seed - draw)
         step(tables, states[1], action)
         if header(states[1]).outcome == LOSE:
-            lost, steps = lost + 1, steps + 1
-            continue
-        taken = _escape(step, tables, states, tried, actions, luck, _DEEP if deep else _SHALLOW)
-        steps += abs(taken)
-        # A trap may yet be avoided or misjudged, so a sure loss now must always look worse.
-        lost += 0.9 * (taken < 0)
-    return lost / _DRAWS, steps
+            lost += 1 / draws
+        elif draw < followed:
+            grade = 0
+            while grade < len(_LOSSES):
+                found, taken = _escape(step, tables, states, path, actions, seed + draw, _LOSSES[grade])
+                steps += taken
+                if found:
+                    break
+                grade += 1
+            lost += _RISKS[grade] / followed
+    return lost, steps

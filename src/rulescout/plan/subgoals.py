@@ -47,7 +47,9 @@ def harms(rulebook: Rulebook, form: str | None, *words: str) -> Iterator[tuple[s
     for rule in rulebook.rules:
         for effect in rule.effects:
             if effect.word in words and form in rule.party(effect):
-                yield from ((kind, rule) for kind in (rule.subjects if effect.other else rule.others) if kind != EDGE)
+                yield from (
+                    (kind, rule) for kind in (rule.subjects if effect.other else rule.others) if kind != EDGE
+                )
 
 
 class Reasoner:
@@ -61,7 +63,11 @@ class Reasoner:
         self._loads = set(rulebook.shoved_by(*rulebook.players, *self._tools))
 
     def win(self) -> bool:
-        found = [all([self.want(c) for c in end.conditions]) for end in self._rulebook.endings if end.outcome == "win"]  # noqa: C419
+        found = [
+            all([self.want(c) for c in end.conditions])
+            for end in self._rulebook.endings
+            if end.outcome == "win"
+        ]
         found += [self._enable(rule) for rule in self._rulebook.rules if rule.does("win")]
         return any(found)
 
@@ -88,12 +94,23 @@ class Reasoner:
             return False
         self._asked["past", kind] = True
         stopping = {
-            form: [rule for other, rule in harms(self._rulebook, form, "blocked", "vanishes", "lose") if other == kind]
+            form: [
+                rule
+                for other, rule in harms(self._rulebook, form, "blocked", "vanishes", "lose")
+                if other == kind
+            ]
             for form in (*self._rulebook.players, self._facts.form)
         }
-        lifted = (c._replace(word=_OPPOSITES[c.word]) for r in stopping[self._facts.form] for c in r.conditions if c.word in _OPPOSITES)
+        lifted = (
+            c._replace(word=_OPPOSITES[c.word])
+            for r in stopping[self._facts.form]
+            for c in r.conditions
+            if c.word in _OPPOSITES
+        )
         forms = (Phrase("some", (form,)) for form, rules in stopping.items() if form and not rules)
-        return any(self._facts.meet(c) is False and self.want(c) for c in (*lifted, *forms, Phrase("none", (kind,))))
+        return any(
+            self._facts.meet(c) is False and self.want(c) for c in (*lifted, *forms, Phrase("none", (kind,)))
+        )
 
     def _say(self, step: str) -> None:
         if step not in self.aim.steps:
@@ -106,32 +123,50 @@ class Reasoner:
         for rule in self._rulebook.rules:
             for effect in rule.effects:
                 party = set(rule.party(effect))
-                if word == "none" and effect.word in REMOVALS and (doomed := party & set(names) & self._facts.present):
+                if (
+                    word == "none"
+                    and effect.word in REMOVALS
+                    and (doomed := party & set(names) & self._facts.present)
+                ):
                     yield self._enable(rule, doomed, effect.other)
-                elif (word, effect.word) in (("none", "clears"), ("none", "converts")) and effect.names[0] in names:
-                    yield self._enable(rule)
-                elif word == "some" and effect.word in (*BIRTHS, "becomes", "converts") and effect.names[-1] in names:
+                elif ((word, effect.word) in (("none", "clears"), ("none", "converts")) and effect.names[
+                    0
+                ] in names) or (
+                    word == "some"
+                    and effect.word in (*BIRTHS, "becomes", "converts")
+                    and effect.names[-1] in names
+                ):
                     yield self._enable(rule)
                 elif effect.word in ("gains", "fills") and effect.names == names and word in ("has", "lacks"):
                     if (effect.numbers[0] > 0) == (word == "has"):
                         # The guide cannot see resources, but it sees the things that are taken for them.
                         taken = {kind for e in rule.effects if e.word in REMOVALS for kind in rule.party(e)}
                         aim.worth |= dict.fromkeys(taken - set(self._rulebook.players), -1.0)
-                        yield self._enable(rule, remark=f" for {condition.numbers[0]:.0f} {name(names[0])}" * (condition.numbers[0] > 1))
+                        yield self._enable(
+                            rule,
+                            remark=f" for {condition.numbers[0]:.0f} {name(names[0])}"
+                            * (condition.numbers[0] > 1),
+                        )
 
-    def _enable(self, rule: Rule, only: set[str] | None = None, of_other: bool = False, remark: str = "") -> bool:
+    def _enable(
+        self, rule: Rule, only: set[str] | None = None, of_other: bool = False, remark: str = ""
+    ) -> bool:
         """Bring about a rule's contact. `only` narrows the subjects, or the others if `of_other`."""
         sides = [set(rule.subjects), set(rule.others) - {EDGE}]
         if only:
             sides[of_other] = only
         players = set(self._rulebook.players)
-        if rule.trigger == "always" or any(e.word == "vanishes" and players & set(rule.party(e)) for e in rule.effects):
+        if rule.trigger == "always" or any(
+            e.word == "vanishes" and players & set(rule.party(e)) for e in rule.effects
+        ):
             return False
         ready = all(self._facts.meet(condition) is not False for condition in rule.conditions)
         if not all(self.want(condition) for condition in rule.conditions):
             return False
         for actors, rest in (sides, sides[::-1]):
-            if actors & (players | self._tools | self._loads) and (not rest & (players | self._tools) or actors & players):
+            if actors & (players | self._tools | self._loads) and (
+                not rest & (players | self._tools) or actors & players
+            ):
                 return self._bring(rule, actors, rest, ready, remark)
         return False
 
@@ -146,7 +181,9 @@ class Reasoner:
                 ready = False
                 if not self.want(Phrase("some", tuple(sorted(forms)))):
                     return False
-            blockers = {k for k, r in harms(rulebook, facts.form, "blocked") if all(map(facts.meet, r.conditions))}
+            blockers = {
+                k for k, r in harms(rulebook, facts.form, "blocked") if all(map(facts.meet, r.conditions))
+            }
             if ready and rule.trigger == "touches" and there and set(there) <= blockers:
                 ready = not any(self.overcome(kind) for kind in there)
             taken = any(e.word == "vanishes" and goals & set(rule.party(e)) for e in rule.effects)
@@ -156,8 +193,14 @@ class Reasoner:
             aim.touched |= set(there) if ready else set()
         elif tools := actors & self._tools:
             tool = min(tools)
-            makers = [r for r in rulebook.rules if r.trigger == "always" and any(e.names == (tool,) for e in r.effects)]
-            needs = [c for c in makers[0].conditions if c.word == "has"] + [Phrase("some", makers[0].subjects)]
+            makers = [
+                r
+                for r in rulebook.rules
+                if r.trigger == "always" and any(e.names == (tool,) for e in r.effects)
+            ]
+            needs = [c for c in makers[0].conditions if c.word == "has"] + [
+                Phrase("some", makers[0].subjects)
+            ]
             ready = ready and all(map(facts.meet, needs))
             if not all(map(self.want, needs)):
                 return False

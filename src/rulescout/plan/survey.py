@@ -34,9 +34,14 @@ class Survey:
     def _places(self, kind: str) -> np.ndarray[tuple[int, ...], np.dtype[np.int32]]:
         return self._tracks[self._tracks[:, KIND] == self._seen.kinds.index(kind), X : Y + 1]
 
+    def count(self, kind: str) -> int:
+        return len(self._places(kind))
+
     def _yields(self, kind: str) -> bool:
         """Whether something of this kind may be out of the way by the time the avatar needs it to be."""
-        if self.rulebook.motion_of[kind].style != "still" or kind in self.rulebook.shoved_by(*self.rulebook.kinds):
+        if self.rulebook.motion_of[kind].style != "still" or kind in self.rulebook.shoved_by(
+            *self.rulebook.kinds
+        ):
             return True
         reasoner = Reasoner(self.rulebook, self.facts)
         reasoner.want(Phrase("none", (kind,)))
@@ -50,7 +55,9 @@ class Survey:
         for kind, rule in harms(rulebook, facts.form, "blocked", "vanishes", "lose"):
             met = [facts.meet(condition) for condition in rule.conditions]
             # What roams is for the search to dodge; only what lies still, or falls, shapes a path.
-            lies = rulebook.motion_of[kind].style == "still" or (rule.does("blocked") and kind in rulebook.predictable)
+            lies = rulebook.motion_of[kind].style == "still" or (
+                rule.does("blocked") and kind in rulebook.predictable
+            )
             if kind in facts.present and False not in met and lies:
                 firm = None not in met and not self._yields(kind)
                 self._barriers += [kind] * firm
@@ -123,4 +130,8 @@ class Survey:
         roaming = kinds & set(rulebook.kinds) - set(rulebook.predictable)
         exits = [e.names[0] for rule in rulebook.rules for e in rule.effects if e.word == "jumps"]
         lottery = any(len(self._places(kind)) > 1 for kind in exits)
-        return not (roaming or lottery or any(rule.chance < 1 for rule in rulebook.rules if kinds & set(rule.subjects)))
+        return not (
+            roaming
+            or lottery
+            or any(rule.chance < 1 for rule in rulebook.rules if kinds & set(rule.subjects))
+        )

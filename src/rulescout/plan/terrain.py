@@ -92,7 +92,10 @@ def _spread(ground: Terrain, source: int, distances: Words) -> None:
                 tail = _offer(ground, distances, ground.jumps[jump, 1], distances[cell], tail)
                 toll = 1 if cell == source else BARRIER
         for way in range(4):
-            column, beside = cell % ground.columns + _STEPS[way, 0], cell + _STEPS[way, 0] + _STEPS[way, 1] * ground.columns
+            column, beside = (
+                cell % ground.columns + _STEPS[way, 0],
+                cell + _STEPS[way, 0] + _STEPS[way, 1] * ground.columns,
+            )
             if 0 <= column < ground.columns and 0 <= beside < len(distances):
                 against = 0 if ground.ways >> way & 1 else BARRIER
                 tail = _offer(ground, distances, beside, distances[cell] + toll + against, tail)

@@ -50,7 +50,8 @@ class Belief:
         board, held = state[:COUNTS_AT].view(BOARD)[0], holdings(seen)
         if (
             OUTCOMES[board["outcome"]] != seen.outcome
-            or avatar[0].tolist() != (self.tracks[self.avatar, KIND : Y + 1].tolist() if self.form else [-1, 0, 0])
+            or avatar[0].tolist()
+            != (self.tracks[self.avatar, KIND : Y + 1].tolist() if self.form else [-1, 0, 0])
             or any(held.get(name, 0) != board["held"][at] for at, name in enumerate(model.resources) if at)
         ):
             return Surprise.PERSONAL

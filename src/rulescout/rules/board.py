@@ -104,7 +104,9 @@ def gather(scene: Scene, handle: int, kinds: int) -> None:
     if kinds & (book.fixed | book.indexed):
         left = _band(scene, thing.x, book.columns)
         right = _band(scene, thing.x + thing.w - 1, book.columns)
-        for row in range(_band(scene, thing.y, book.rows), _band(scene, thing.y + thing.h - 1, book.rows) + 1):
+        for row in range(
+            _band(scene, thing.y, book.rows), _band(scene, thing.y + thing.h - 1, book.rows) + 1
+        ):
             for index in range(row * book.columns + left, row * book.columns + right + 1):
                 cell = cell_at(scene, index)
                 at, ahead = cell.link, cell.kinds
@@ -200,7 +202,10 @@ def sweep(scene: Scene) -> None:
         if index == board.avatar:
             board.avatar = -1 if gone else kept
         if not gone:
-            source, target = (scene.book.things_at + index * THING_WORDS, scene.book.things_at + kept * THING_WORDS)
+            source, target = (
+                scene.book.things_at + index * THING_WORDS,
+                scene.book.things_at + kept * THING_WORDS,
+            )
             for word in range(THING_WORDS):
                 state[np.uint32(target + word)] = state[np.uint32(source + word)]
             kept += 1

@@ -95,7 +95,9 @@ class Compiled:
         """Of two kinds in contact, the one of higher rank looks for the other: the fewer and livelier."""
         rulebook = self._rulebook
         ranks = dict.fromkeys([*self._kinds, EDGE], 0)
-        ranks.update({kind: 1 for rule in rulebook.rules if rule.trigger == "always" for kind in rule.subjects})
+        ranks.update(
+            {kind: 1 for rule in rulebook.rules if rule.trigger == "always" for kind in rule.subjects}
+        )
         ranks.update({kind: 2 for kind, motion in rulebook.motion_of.items() if motion.style != "still"})
         ranks.update(dict.fromkeys(rulebook.shoved_by(*self._kinds), 2))
         ranks.update(dict.fromkeys(rulebook.made_by(*rulebook.players), 4))
@@ -136,9 +138,15 @@ class Compiled:
         book["fixed"] = self._mask(set(self._kinds) - loose)
         book["indexed"], book["alert"] = indexed, self._mask(alert)
         book["aging"] = self._mask(self._subjects_of("old"))
-        headed = (m for m in rulebook.motions if m.style == "straight" or m.keeps or m.turns_first or m.keeps_going)
-        book["oriented"] = self._mask([*self._subjects_of("heading", "shoots", "makes", "leaves"),
-                                       *(kind for motion in headed for kind in motion.kinds)])
+        headed = (
+            m for m in rulebook.motions if m.style == "straight" or m.keeps or m.turns_first or m.keeps_going
+        )
+        book["oriented"] = self._mask(
+            [
+                *self._subjects_of("heading", "shoots", "makes", "leaves"),
+                *(kind for motion in headed for kind in motion.kinds),
+            ]
+        )
 
     def _subjects_of(self, *words: str) -> list[str]:
         rules = (r for r in self._rulebook.rules if any(p.word in words for p in r.conditions + r.effects))
@@ -149,7 +157,9 @@ class Compiled:
         self._pieces += map(self._piece, rule.conditions + rule.effects)
         removes = any(effect.word in REMOVALS and not effect.other for effect in rule.effects)
         places = start, start + len(rule.conditions), len(self._pieces)
-        self._laws.append((others, flipped, round(rule.chance * CERTAIN), removes, rule.is_exception, *places))
+        self._laws.append(
+            (others, flipped, round(rule.chance * CERTAIN), removes, rule.is_exception, *places)
+        )
 
     def _piece(self, phrase: Phrase) -> tuple[Any, ...]:
         word, names, numbers = phrase.word, phrase.names, phrase.numbers

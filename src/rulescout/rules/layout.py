@@ -175,8 +175,14 @@ class Book(Protocol):
 
 
 BOARD = np.dtype(
-    [*HEADER.descr, ("present", "i8"), ("loose", "i8"), ("things", "i4"), ("avatar", "i4"),
-     ("held", "i4", MOST_RESOURCES)]
+    [
+        *HEADER.descr,
+        ("present", "i8"),
+        ("loose", "i8"),
+        ("things", "i4"),
+        ("avatar", "i4"),
+        ("held", "i4", MOST_RESOURCES),
+    ]
 )
 
 

@@ -84,15 +84,29 @@ class Model:
             book[name], start = start, start + len(part)
         book.width, book.height, book.cell = seen.width, seen.height, seen.cell
         book.columns, book.rows, book.reciprocal = columns, rows, -(-(1 << 32) // seen.cell)
-        book.kinds, book.buttons, book.room, book.most_links = len(seen.kinds), len(self.actions), room, 8 * room
+        book.kinds, book.buttons, book.room, book.most_links = (
+            len(seen.kinds),
+            len(self.actions),
+            room,
+            8 * room,
+        )
         book.bits_at = COUNTS_AT + len(seen.kinds)
         bits = room // 32 + 1
         self._room, self._state_words = room, int(book.bits_at) + bits + room * THING_WORDS
         self.resources = compiled.resources
         self.simulator = Simulator(
-            tables, self.actions, seen.kinds, seen.width, seen.height, seen.cell,
+            tables,
+            self.actions,
+            seen.kinds,
+            seen.width,
+            seen.height,
+            seen.cell,
             most=2 * room + bits + MOST_RESOURCES,
-            step=tick.step, legal=contract.legal, key=contract.key, atoms=contract.atoms, objects=contract.objects,
+            step=tick.step,
+            legal=contract.legal,
+            key=contract.key,
+            atoms=contract.atoms,
+            objects=contract.objects,
         )
 
 

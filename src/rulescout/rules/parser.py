@@ -112,7 +112,9 @@ def _event(tokens: Tokens, subjects: tuple[str, ...], others: tuple[str, ...]) -
         return event
     if others and EDGE not in others and named in (others, ("",)):
         return event._replace(other=True)
-    raise _UnreadableError("an effect must befall one side of its rule: name it, or write 'it' or 'the other'")
+    raise _UnreadableError(
+        "an effect must befall one side of its rule: name it, or write 'it' or 'the other'"
+    )
 
 
 def _rule(
@@ -129,8 +131,11 @@ def _rule(
     chance = None
     while not effects or (tokens.take(",") and not (chance := tokens.take("{percent}% of the time"))):
         detour = exception and tokens.take("it") and _need(_choice(tokens, DETOURS))
-        effects.append(_need(detour or _choice(tokens, CHANGES if effects else {})) if exception else
-                       _event(tokens, subjects, others))
+        effects.append(
+            _need(detour or _choice(tokens, CHANGES if effects else {}))
+            if exception
+            else _event(tokens, subjects, others)
+        )
     rule = Rule(subjects, trigger, others, tuple(effects), conditions, support=_support(tokens))
     if rule.does(*SHOVES) and (conditions or chance or len(effects) > 1):
         raise _UnreadableError("being pushed or carried takes no condition, chance or further effect")
@@ -199,7 +204,9 @@ class _Reader:
             self.rules.append(_rule(tokens, found.names, "always", (), conditions))
         elif found := _choice(tokens, {"win": "win when", "lose": "lose when"}):
             conditions = _conditions(tokens, _OF_THE_GAME)
-            self.endings.append(Ending("win" if found.word == "win" else "lose", conditions, _support(tokens)))
+            self.endings.append(
+                Ending("win" if found.word == "win" else "lose", conditions, _support(tokens))
+            )
         elif tokens.take("never tested:"):
             self._untested(tokens)
         else:

@@ -28,7 +28,9 @@ HAS, LACKS, ON, OFF, HEADING, OLD, SOME, NONE, BEAT, LATE_TICK, PRESSED = range(
 BLOCKED, REVERSES, TURNS, JUMPS, WRAPS, SHIFTS = map(
     WORDS.index, ("blocked", "reverses", "turns", "jumps", "wraps", "shifts")
 )
-VANISHES, BECOMES, SHOOTS, MAKES, LEAVES = map(WORDS.index, ("vanishes", "becomes", "shoots", "makes", "leaves"))
+VANISHES, BECOMES, SHOOTS, MAKES, LEAVES = map(
+    WORDS.index, ("vanishes", "becomes", "shoots", "makes", "leaves")
+)
 WINS, LOSES, CLEARS, CONVERTS, SCORE, FILLS, GAINS = map(
     WORDS.index, ("win", "lose", "clears", "converts", "score", "fills", "gains")
 )

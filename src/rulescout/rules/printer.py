@@ -125,7 +125,9 @@ def write(
     lines += [(sentence(rule), rule.support) for rule in rules if not rule.is_exception]
     lines += [(f"{end.outcome} when {conditions(end.conditions)}", end.support) for end in endings]
     width = max((len(text) for text, _ in lines if len(text) <= _WIDEST), default=0)
-    text = [f"{line:{width}}  [{weight:.2f}, seen {seen:,}]" if seen else line for line, (weight, seen) in lines]
+    text = [
+        f"{line:{width}}  [{weight:.2f}, seen {seen:,}]" if seen else line for line, (weight, seen) in lines
+    ]
     if untested:
         movers = dict.fromkeys(mover for mover, _ in untested)
         pairs = (f"{name(m)} touches {either(b for a, b in untested if a == m)}" for m in movers)

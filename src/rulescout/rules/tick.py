@@ -43,7 +43,9 @@ def _act(scene: Scene, index: int) -> None:
     if among(thing.kind, book.indexed):
         enter(scene, index)
     if moved or among(thing.kind, book.alert):
-        if breed.meets[EARLY] & present or (among(EDGE_KIND, breed.meets[EARLY]) and off_screen(scene, thing)):
+        if breed.meets[EARLY] & present or (
+            among(EDGE_KIND, breed.meets[EARLY]) and off_screen(scene, thing)
+        ):
             append(scene, EARLY, index)
         if moved and breed.shoves:
             append(scene, MOVERS, index)
@@ -144,7 +146,9 @@ def step(tables: Words, state: Words, action: int) -> None:
     _hold(scene)
     # The avatar goes first, so that chasers see where it went.
     for turn in range(board.things):
-        _act(scene, turn if board.avatar <= 0 or turn > board.avatar else (turn - 1 if turn else board.avatar))
+        _act(
+            scene, turn if board.avatar <= 0 or turn > board.avatar else (turn - 1 if turn else board.avatar)
+        )
     _shove(scene)
     # The far end of a pushed row settles first, so that a jam reaches back to the pusher.
     for turn in range(book.lengths[SHOVED] - 1, -1, -1):

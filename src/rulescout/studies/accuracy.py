@@ -46,7 +46,9 @@ def _changes(start: Words, real: Words, guessed: Words) -> Iterable[tuple[int, b
     before, after, guess = (_objects(table, start) for table in (start, real, guessed))
     yield from ((thing[KIND], thing in guess) for thing in after - before)
     left, thought_left = ({thing[ID] for thing in things} for things in (after, guess))
-    yield from ((thing[KIND], thing[ID] not in thought_left) for thing in before - after if thing[ID] not in left)
+    yield from (
+        (thing[KIND], thing[ID] not in thought_left) for thing in before - after if thing[ID] not in left
+    )
 
 
 def accuracy(rulebook: Rulebook, trace: Trace) -> list[Accuracy]:
@@ -64,7 +66,9 @@ def accuracy(rulebook: Rulebook, trace: Trace) -> list[Accuracy]:
         for start, action in enumerate(episode.actions):
             state, table = belief.state(model), seen[start].table
             header_of(state).random = start << 32
-            for ticks, move in enumerate(episode.actions[start : start + HORIZONS[-1]] * (start % stride == 0), 1):
+            for ticks, move in enumerate(
+                episode.actions[start : start + HORIZONS[-1]] * (start % stride == 0), 1
+            ):
                 model.simulator.step(model.simulator.tables, state, trace.actions.index(move))
                 if ticks in HORIZONS:
                     real, guessed = seen[start + ticks], model.tracks(state)
@@ -73,7 +77,11 @@ def accuracy(rulebook: Rulebook, trace: Trace) -> list[Accuracy]:
                         if real.kinds[kind] in rulebook.predictable:
                             note(ticks, "changed_without_chance", correct)
                     truth = _objects(real.table, table), real.outcome
-                    note(ticks, "states", truth == (_objects(guessed, table), OUTCOMES[header_of(state).outcome]))
+                    note(
+                        ticks,
+                        "states",
+                        truth == (_objects(guessed, table), OUTCOMES[header_of(state).outcome]),
+                    )
                     note(ticks, "states_baseline", truth == (_objects(table, table), "running"))
             belief.update(model, action, seen[start + 1])
     measures = ("changed", "changed_without_chance", "states", "states_baseline")

@@ -94,13 +94,21 @@ class Study:
     """Runs of one agent. Each run learns once and is then tested; its number seeds both."""
 
     def __init__(
-        self, games: Sequence[str], agent: str, runs: Sequence[int], moves: int = MOVES, episodes: int = EPISODES
+        self,
+        games: Sequence[str],
+        agent: str,
+        runs: Sequence[int],
+        moves: int = MOVES,
+        episodes: int = EPISODES,
     ) -> None:
         if agent not in AGENTS:
             raise InputError(unknown("agent", agent, AGENTS))
         self._levels = {game: split_levels(make(game))[1] for game in games}
         stems = [Path(game).stem for game in self._levels]
-        names = {game: stem if stems.count(stem) == 1 else game for game, stem in zip(self._levels, stems, strict=True)}
+        names = {
+            game: stem if stems.count(stem) == 1 else game
+            for game, stem in zip(self._levels, stems, strict=True)
+        }
         self._lessons = [(game, Result(name, agent, run)) for game, name in names.items() for run in runs]
         self._moves, self._episodes = moves, episodes
         self.lessons = len(self._lessons)

@@ -27,7 +27,9 @@ def _unwatched() -> None:
 class Lesson:
     """Scout's course of learning in one world. What it has learned so far stays here if it is interrupted."""
 
-    def __init__(self, world: World, levels: Sequence[int] | None = None, moves: int = MOVES, seed: int = 0) -> None:
+    def __init__(
+        self, world: World, levels: Sequence[int] | None = None, moves: int = MOVES, seed: int = 0
+    ) -> None:
         self.levels = split_levels(world)[0] if levels is None else tuple(levels)
         self.referee = Referee(world, self.levels, moves, learning_seed(seed))
         self._scout = Scout(self.referee.view.actions, seed=seed, steps=LEARNING_STEPS)
@@ -57,7 +59,9 @@ def play_by_rules(
 ) -> Episode:
     """One episode by a scout that starts from `rules`. Its revisions last only for the episode."""
     scout = Scout(world.actions, rules, seed, steps)
-    return _refereed(world, level, seed, lambda referee: run_episode(referee.view, scout, level, False, watch))
+    return _refereed(
+        world, level, seed, lambda referee: run_episode(referee.view, scout, level, False, watch)
+    )
 
 
 def play_at_random(world: World, level: int, seed: int) -> Episode:

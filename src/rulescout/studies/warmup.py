@@ -70,7 +70,9 @@ def is_compiled() -> bool:
 def compile_kernels() -> None:
     """Fill the cache on disk. If a part fails, the work itself meets the same fault and reports it."""
     calls = (f"import {__name__} as warmup; warmup.{part.__name__}()" for part in _PARTS)
-    workers = [subprocess.Popen([sys.executable, "-P", "-c", call], stderr=subprocess.DEVNULL) for call in calls]
+    workers = [
+        subprocess.Popen([sys.executable, "-P", "-c", call], stderr=subprocess.DEVNULL) for call in calls
+    ]
     try:
         if not any([worker.wait() for worker in workers]):  # noqa: C419
             _marker().parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,28 @@
+"""`rulescout learn`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from rulescout.cli.options import Episodes, Json, Moves, Overwrite, Seed
+
+
+def learn(
+    game: Annotated[str, Argument(metavar="GAME", help="A bundled game, a VGDL file or a .parquet trace.")],
+    levels: Annotated[str | None, Option(help="Where to learn, such as 0-2 or 0,3. [default: 0-2]")] = None,
+    moves: Moves = 10_000,
+    seed: Seed = 0,
+    episodes: Episodes = 5,
+    out: Annotated[Path | None, Option(help="The folder to save in. [default: a new one in runs/]")] = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Experiment, print the rules, play unseen levels and save the run."""
+    from rulescout.cli.run import Run
+
+    run = Run(game, out, overwrite, as_json)
+    if Path(game).suffix.lower() == ".parquet":
+        run.from_trace()
+    else:
+        run.from_play(levels, moves, seed, episodes)

@@ -1,0 +1,54 @@
+"""The part of a rulebook that evidence is read through."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rulescout.learning.cases import Roles
+from rulescout.learning.tally import Records
+from rulescout.rules.compiler import Compiled, mask
+from rulescout.rules.layout import MOST_KINDS
+from rulescout.rules.rulebook import Rulebook
+
+
+class Lens:
+    """Two lenses are equal if they read all evidence alike, so that it need not be read again."""
+
+    def __init__(
+        self,
+        rulebook: Rulebook,
+        kinds: Sequence[str],
+        actions: Sequence[str],
+        forms: Iterable[str],
+        appeared: int,
+        vanished: int,
+    ) -> None:
+        self._compiling = rulebook, kinds, actions
+        self._breeds: dict[int, Records] = {}
+        moving = {kind: motion for kind, motion in rulebook.motion_of.items() if motion.style != "still"}
+        loads = {kind: set(shoved) for kind in kinds if (shoved := rulebook.shoved_by(kind))}
+        lively = mask([*moving, *forms, *(kind for shoved in loads.values() for kind in shoved)], kinds)
+        walls, obstacles = np.zeros((2, MOST_KINDS), np.int64)
+        for rule in (rule for rule in rulebook.rules if rule.does("blocked")):
+            others = mask(rule.others, kinds)
+            for subject in map(kinds.index, rule.subjects):
+                walls[subject] |= 0 if rule.conditions else others & ~lively
+                obstacles[subject] |= others
+        shots = mask(rulebook.made_by(*forms), kinds)
+        self.roles = Roles(lively | appeared, shots, appeared & vanished, walls, obstacles)
+        # Whatever steps in an unknown direction is read alike, whether it wanders, chases or flees.
+        gaits = {
+            kind: replace(motion, kinds=(), keeps=0, targets=(), style=style)
+            for kind, motion in moving.items()
+            for style in [motion.style if kind in rulebook.predictable else "random"]
+        }
+        self._reading = self.roles[:3], walls.tolist(), obstacles.tolist(), gaits, loads
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Lens) and self._reading == other._reading
+
+    def breeds(self, cell: int) -> Records:
+        if cell not in self._breeds:
+            self._breeds[cell] = Compiled(*self._compiling, cell).book["breeds"][0]
+        return self._breeds[cell]
