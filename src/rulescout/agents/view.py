@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary, ref
 
-from rulescout.core.errors import InputError, unknown
+from rulescout.core.errors import InputError
 from rulescout.core.observation import Observation
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.vocabulary import Vocabulary
-from rulescout.core.world import World
+from rulescout.core.world import World, check_levels
 
 
 class OutOfMovesError(Exception):
@@ -18,9 +18,7 @@ class Referee:
     """The owner's side: it holds the world, chooses the seeds, counts the moves and keeps the trace."""
 
     def __init__(self, world: World, levels: Sequence[int], moves: int | None, first_seed: int) -> None:
-        for level in levels:
-            if level not in world.levels:
-                raise InputError(unknown("level", str(level), map(str, world.levels)))
+        check_levels(world, levels)
         self.trace = Trace(tuple(world.actions))
         self.moves = 0
         self._world, self._budget, self._first_seed = world, moves, first_seed
@@ -41,8 +39,8 @@ class Referee:
             raise OutOfMovesError
         seen = self._vocabulary.translate(self._world.step(action))
         episode = self.trace.episodes[-1]
-        episode.observations.append(seen)
-        episode.actions.append(action)
+        # One statement, so that Ctrl-C cannot part an observation from its action.
+        episode.observations[len(episode.observations) :], episode.actions[len(episode.actions) :] = [seen], [action]
         self.moves += 1
         return seen
 

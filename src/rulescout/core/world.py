@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
+from rulescout.core.errors import InputError
 from rulescout.core.observation import Observation
 
 
@@ -23,3 +24,11 @@ class World(Protocol):
 
     def step(self, action: str) -> Observation:
         """Make one move."""
+
+
+def check_levels(world: World, levels: Sequence[int]) -> None:
+    if not len(levels):
+        raise InputError("no level was given to play on")
+    for level in levels:
+        if level not in world.levels:
+            raise InputError(f"the game has no level {level}; its levels are {', '.join(map(str, world.levels))}")

@@ -207,7 +207,7 @@ class _Reader:
             self.endings.append(
                 Ending("win" if found.word == "win" else "lose", conditions, _support(tokens))
             )
-        elif tokens.take("never tested:"):
+        elif tokens.take("Never tested:"):
             self._untested(tokens)
         else:
             motion = _motion(tokens)

@@ -25,7 +25,7 @@ WORD = r"[^\W\d]\w*"
 NAME_BLANKS = ("kind", "kinds", "resource", "button", "direction")
 # A name that is one of these could be misread, so it is written in quotes.
 RESERVED = frozenset(
-    "and each every except health it lose never no or rulebook score the there when win".split()  # noqa: SIM905
+    "and each every except health it lose Never no or rulebook score the there when win".split()  # noqa: SIM905
 )
 _WIDEST = 72
 
@@ -108,28 +108,30 @@ def _motion(motion: Motion) -> str:
         motion.keeps_going and ", never stopping",
     ]
     step = "one cell" if motion.speed == 1 else f"{_number(motion.speed)} cells"
-    return f"{either(motion.kinds)} moves {step} {way}" + "".join(text for text in remarks if text)  # type: ignore[misc]
+    return f"{either(motion.kinds)} moves {step} {way}" + "".join(text for text in remarks if text)
 
 
-def write(
+def sentences(
     motions: Sequence[Motion],
     rules: Sequence[Rule],
     endings: Sequence[Ending],
     untested: Sequence[tuple[str, str]],
-) -> list[str]:
-    """The lines of a rulebook, with the supports in a column."""
+) -> list[tuple[str, Support]]:
+    """The lines of a rulebook, each with its support."""
     lines: list[tuple[str, Support]] = []
     for motion in motions:
         lines.append((_motion(motion), motion.support))
         lines += [(sentence(r), r.support) for r in rules if r.is_exception and r.subjects == motion.kinds]
     lines += [(sentence(rule), rule.support) for rule in rules if not rule.is_exception]
     lines += [(f"{end.outcome} when {conditions(end.conditions)}", end.support) for end in endings]
-    width = max((len(text) for text, _ in lines if len(text) <= _WIDEST), default=0)
-    text = [
-        f"{line:{width}}  [{weight:.2f}, seen {seen:,}]" if seen else line for line, (weight, seen) in lines
-    ]
     if untested:
         movers = dict.fromkeys(mover for mover, _ in untested)
         pairs = (f"{name(m)} touches {either(b for a, b in untested if a == m)}" for m in movers)
-        text.append("never tested: " + "; ".join(pairs))
-    return text
+        lines.append(("Never tested: " + "; ".join(pairs), Support()))
+    return lines
+
+
+def aligned(lines: Sequence[tuple[str, Support]]) -> list[str]:
+    """The lines with their supports in a column."""
+    width = max((len(text) for text, support in lines if len(text) <= _WIDEST and support.seen), default=0)
+    return [f"{text:{width}}  [{weight:.2f}, seen {seen:,}]" if seen else text for text, (weight, seen) in lines]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rulescout.core.files import replacing
 from rulescout.rules.language import BIRTHS, SHOVES, Ending, Motion, Rule
-from rulescout.rules.printer import FORMAT, write
+from rulescout.rules.printer import FORMAT, aligned, sentences
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +51,7 @@ class Rulebook:
 
     def lines(self) -> list[str]:
         """The text without its first line, which names the format."""
-        return write(self.motions, self.rules, self.endings, self.untested)
+        return aligned(sentences(self.motions, self.rules, self.endings, self.untested))
 
     def __str__(self) -> str:
         return "\n".join([f"rulebook format {FORMAT}", *self.lines()])

@@ -42,8 +42,10 @@ class Lesson:
 
     def run(self, watch: Watch = _unwatched) -> Rulebook:
         start = time.process_time()
-        explore(self.referee.view, self._scout, watch)
-        self.seconds = time.process_time() - start
+        try:
+            explore(self.referee.view, self._scout, watch)
+        finally:
+            self.seconds = time.process_time() - start
         return self.rulebook
 
 

@@ -1,0 +1,146 @@
+"""The work of `rulescout learn`: learn, save, show, test, and report."""
+
+import json
+import re
+import sys
+import time
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+
+from rulescout.cli.options import check_free
+from rulescout.cli.screen import ensure_compiled, err, out, progress, show_table
+from rulescout.core.errors import InputError
+from rulescout.core.parquet import load_trace, save_trace
+from rulescout.core.trace import Trace
+from rulescout.core.world import World, check_levels
+from rulescout.report.page import save_page
+from rulescout.studies.accuracy import accuracy
+from rulescout.studies.findings import ACCURACY_HEADER, Findings, span
+from rulescout.studies.standard import split_levels, trial_seed
+from rulescout.worlds.make import make
+
+_RULES, _TRACE, _PAGE = _FILES = "game.rules", "trace.parquet", "report.html"
+
+
+def _parse_levels(text: str) -> tuple[int, ...]:
+    levels: list[int] = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*([0-9]{1,4})\s*(?:-\s*([0-9]{1,4})\s*)?", part)
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            raise InputError(f"--levels takes numbers and ranges, such as 0-2 or 0,3, not '{text}'")
+        levels += range(int(match[1]), int(match[2] or match[1]) + 1)
+    return tuple(dict.fromkeys(levels))
+
+
+class Run:
+    def __init__(self, game: str, folder: Path | None, overwrite: bool, as_json: bool) -> None:
+        self._game, self._name, self._as_json = game, Path(game).stem, as_json
+        self._chosen, self._overwrite = folder, overwrite
+        self._saved: list[str] = []
+
+    def from_trace(self) -> None:
+        trace = load_trace(self._game)
+        if not trace.moves:
+            raise InputError("holds no moves to learn from", self._game)
+        self._prepare((_RULES, _PAGE))
+        from rulescout.studies.lessons import learn
+
+        start, levels = time.process_time(), tuple(sorted({episode.level for episode in trace.episodes}))
+        findings = Findings(self._name, learn(trace), levels, trace.moves, time.process_time() - start)
+        self._keep(findings, None)
+        self._show_rules(findings, f"Read {span(levels)}")
+        self._finish(findings, trace)
+
+    def from_play(self, level_list: str | None, moves: int, seed: int, episodes: int) -> None:
+        world = make(self._game)
+        levels = split_levels(world)[0] if level_list is None else _parse_levels(level_list)
+        check_levels(world, levels)
+        self._prepare(_FILES)
+        from rulescout.studies.lessons import Lesson
+
+        lesson, doing = Lesson(world, levels, moves, seed), f"Experimenting on {span(levels)}"
+        try:
+            try:
+                with progress() as bars:
+                    task = bars.add_task(doing, total=moves, unit="moves")
+                    lesson.run(lambda: bars.advance(task))
+            finally:
+                findings = Findings(self._name, lesson.rulebook, levels, lesson.referee.moves, lesson.seconds)
+                self._keep(findings, lesson.referee.trace)
+            self._show_rules(findings, f"{doing} {'━' * 10}" if out.encoding.startswith("utf") else f"{doing}:")
+            self._test(findings, world, seed, episodes)
+        except KeyboardInterrupt:
+            err.print(f"Stopped. What was learned is saved in {self._folder}: {', '.join(self._saved)}")
+            sys.exit(130)
+        self._finish(findings, lesson.referee.trace)
+
+    def _prepare(self, files: tuple[str, ...]) -> None:
+        """Claim a folder before the work, so that a run cannot be lost for want of a place to save it."""
+        home = Path("runs", self._name)
+        named = self._chosen or (home if self._overwrite else None)
+        if named and named.is_dir():
+            check_free((named / file for file in files), self._overwrite)
+        ensure_compiled()
+        fresh = (home.with_name(f"{self._name}-{number}") if number > 1 else home for number in count(1))
+        self._folder = named or next(folder for folder in fresh if not folder.exists())
+        try:
+            self._folder.mkdir(parents=True, exist_ok=bool(named))
+        except FileExistsError:
+            if named:
+                raise InputError("is a file, not a folder", named) from None
+            self._prepare(files)  # Another run has just taken it.
+        except OSError as error:
+            raise InputError(f"cannot be made: {error.strerror}", self._folder) from None
+
+    def _keep(self, findings: Findings, trace: Trace | None) -> None:
+        findings.rulebook.save(self._folder / _RULES)
+        self._saved.append(_RULES)
+        if trace:
+            save_trace(trace, self._folder / _TRACE)
+            self._saved.append(_TRACE)
+
+    def _show_rules(self, findings: Findings, heading: str) -> None:
+        if not self._as_json:
+            out.print(f"{heading} {findings.moves:,} moves, {findings.seconds:.1f} s\n")
+            out.print("\n".join(findings.rulebook.lines()) + "\n")
+
+    def _test(self, findings: Findings, world: World, seed: int, episodes: int) -> None:
+        from rulescout.studies.lessons import play_by_rules
+
+        levels = tuple(level for level in world.levels if level not in findings.levels) or findings.levels
+        with progress() as bars:
+            task = bars.add_task(f"Playing {span(levels)}", total=len(levels) * episodes, unit="episodes")
+            for level in levels:
+                for episode in range(episodes):
+                    findings.tests.append(play_by_rules(world, findings.rulebook, level, trial_seed(seed, episode)))
+                    bars.advance(task)
+            findings.accuracy = accuracy(findings.rulebook, Trace(tuple(world.actions), findings.tests))
+
+    def _finish(self, findings: Findings, trace: Trace) -> None:
+        from rulescout.agents.strategy import strategy
+
+        starts = (episode.observations[0] for episode in (*findings.tests, *trace.episodes))
+        findings.strategy = next(filter(None, (strategy(findings.rulebook, start) for start in starts)), None)
+        save_page(findings, self._folder / _PAGE)
+        if self._as_json:
+            print(json.dumps(self._facts(findings)))
+            return
+        if findings.tests:
+            show_table(ACCURACY_HEADER, findings.accuracy_rows)
+            out.print(f"\n{findings.verdict}")
+        out.print(f"Strategy: {findings.strategy or 'none; the rules show no way to win'}")
+        out.print(f"Saved in {self._folder}: {', '.join([*self._saved, _PAGE])}")
+
+    def _facts(self, findings: Findings) -> dict[str, object]:
+        return {
+            "game": findings.game,
+            "levels": findings.levels,
+            "learn_moves": findings.moves,
+            "learn_seconds": round(findings.seconds, 3),
+            "rules": findings.rulebook.lines(),
+            "episodes": [{"level": e.level, "seed": e.seed, "won": e.won, "score": e.score} for e in findings.tests],
+            "accuracy": [asdict(row) for row in findings.accuracy],
+            "strategy": findings.strategy,
+            "folder": str(self._folder),
+        }
