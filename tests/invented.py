@@ -36,7 +36,7 @@ CHOICES = {
 def parameters(chance, defaults, often=(), rate=0.4):
     words = []
     for name, default in defaults.items():
-        required = name == "ftype" or (isinstance(default, Names) and default.required)
+        required = name in ("ftype", "stype") or (isinstance(default, Names) and default.required)
         if name in ("wMult", "hMult") or not (required or chance.random() < (0.5 if name in often else rate)):
             continue
         if name in CHOICES:

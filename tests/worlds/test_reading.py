@@ -96,7 +96,7 @@ def test_a_wrong_game_is_refused_with_its_line_and_cause(saved, old, new, messag
 
 @pytest.mark.parametrize(
     ("level", "message"),
-    [("", "must not be empty"), ("w.k", "has no avatar"), ("A" + "." * 50_000, "limit of 40,000 cells")],
+    [("", "must not be empty"), ("w.k", "has no avatar"), ("A" + "." * 50_000, "limit of 32,000 cells")],
     ids=["empty", "no avatar", "huge"],
 )
 def test_a_wrong_level_is_refused(saved, level, message):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from invented import invent
 
+from rulescout.core.errors import InputError
 from rulescout.core.simulator import Simulated, header_of
 from rulescout.studies.speed import measure
 from rulescout.worlds.make import make
@@ -75,6 +76,13 @@ def test_a_clone_without_room_says_so_and_can_be_grown(sketch):
 
 def test_spawning_without_end_stops_at_the_limit(sketch):
     assert len(sketch(*HYDRA).wait(30).seen.objects) == MAX_SLOTS + 1
+
+
+def test_setting_timers_without_end_is_an_error(sketch):
+    rule = "clock TIME > addTimer ftype=undoAll timer=1 repeating=True"
+    game = sketch("clock > Immovable", rule, "A" + "c" * 999)
+    with pytest.raises(InputError, match="over 40,000 sprites and timers"):
+        game.wait(50)
 
 
 @pytest.mark.filterwarnings("ignore:.*these have no effect")

@@ -72,7 +72,7 @@ def read_tree(path: Path) -> Line:
             continue
         line = Line(path, number, len(code) - len(code.lstrip()), code.split())
         if not open_lines and line.words[0] != "BasicGame":
-            raise line.fault(f"a VGDL game starts with 'BasicGame', not '{line.words[0][:40]}'")
+            raise line.fault(f"a VGDL game starts with 'BasicGame', not {line.words[0][:40]!r}")
         if open_lines and line.indent <= open_lines[0].indent:
             raise line.fault("this line must be indented under 'BasicGame'")
         while open_lines and open_lines[-1].indent >= line.indent:

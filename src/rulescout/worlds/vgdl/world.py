@@ -36,6 +36,7 @@ class _Stage:
         self.grows = bool(level.created) or any(rule.delayed for rule in level.rules)
         self.state = np.zeros(len(tables.start) + self.grows * _REAL_SLOTS * tables.stride, np.int32)
         self.header = self.state[: words(HEADER)].view(HEADER)
+        self.full = self.header["full"]
         self.most_sprites = tables.tile_count + MAX_SLOTS if self.grows else len(level.placed)
         self.rows = np.zeros((self.most_sprites, 6), np.int32)
         self.summary = np.zeros(views.HELD + len(tables.resources), np.int32)
@@ -96,14 +97,14 @@ class VgdlWorld:
             raise InputError(unknown("action", str(action), ACTIONS))
         stage = self._stage
         tick.step(stage.tables.words, stage.state, self._numbers[action])
+        if stage.full[0]:
+            raise InputError(f"has over {_REAL_SLOTS:,} sprites and timers at once", self.path)
 
     def observe(self) -> Observation:
         """What the player sees now."""
         stage = self._stage
         rows = views.observe(stage.tables.words, stage.state, False, stage.rows, stage.summary)
-        _, outcome, moves, full, score, _ = stage.header.item()
-        if full:
-            raise InputError(f"has over {_REAL_SLOTS:,} sprites and timers at once", self.path)
+        _, outcome, moves, _, score, _ = stage.header.item()
         avatar, dx, dy, health, *held = stage.summary.tolist()
         return Observation(
             stage.rows[:rows].copy(),

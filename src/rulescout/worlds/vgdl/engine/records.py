@@ -17,7 +17,7 @@ MAX_RULES = 4096
 MAX_ENDINGS = 64
 MAX_RESOURCES = 64
 MAX_LISTED = 65_536
-MAX_CELLS = 40_000
+MAX_CELLS = 32_000  # A row or a distance must fit in a Short.
 MAX_TILES = 80_000
 MAX_SLOTS = 10_000  # Java stops creating sprites at this number too.
 MAX_SPRITES = MAX_TILES + MAX_SLOTS
@@ -178,7 +178,7 @@ class Cell(Protocol):
     once: Long  # Those of everything in it this tick.
     twice: Long  # Those that two sprites in it share.
     visit: int  # The latest visit to it, or 0.
-    distance: Annotated[int, "u2"]
+    distance: Short
     blocked: bool
 
 
