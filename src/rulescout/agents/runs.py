@@ -36,6 +36,7 @@ def explore(view: View, scout: Scout, watch: Watch) -> None:
         while waiting:
             level = waiting.pop(0)
             won = run_episode(view, scout, level, True, watch).outcome == "win"
+            scout.knowledge.revise()
             wins[level] += won
             # A loss counts only once there is a way to win and nothing else to try.
             losses[level] += not won and wins.total() > 0
@@ -44,8 +45,8 @@ def explore(view: View, scout: Scout, watch: Watch) -> None:
             # Rare contacts show only in the course of play.
             if (
                 not waiting
-                and scout.settled_for < _SETTLED_MOVES
+                and scout.knowledge.settled_for < _SETTLED_MOVES
                 and wins.total() + losses.total() < _MOST_ROUNDS * len(view.levels)
             ):
                 waiting = list(view.levels)
-    scout.revise()
+    scout.knowledge.revise()

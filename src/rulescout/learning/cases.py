@@ -31,7 +31,7 @@ from rulescout.rules.moves import EVERY_WAY
 from rulescout.rules.tracks import BEFORE, BORN, HEADING, next_step
 
 CASE = counted(
-    "kind moment steered age heading early_sure early_maybe late_sure late_maybe struck met_last ahead "
+    "kind moment steered age heading early_sure early_maybe late_sure late_maybe struck aimed met_last ahead "
     "fate turned dx dy landed became makes leaves shoots"
 )
 IDLE, WENT, STAYED, STRAYED, WRAPPED, VANISHED = range(6)
@@ -51,6 +51,7 @@ class Case(Protocol):
     late_sure: int  # What it met where it ended up.
     late_maybe: int
     struck: int  # The shots that were made on top of it in this very tick.
+    aimed: int  # The shots that would have been, had they not been spent at once and so never seen.
     met_last: int  # What a straight mover met at its previous step, which explains a turn seen now.
     ahead: int  # What lay one cell before the avatar.
     fate: int
@@ -109,6 +110,7 @@ class Roles(NamedTuple):
     mortal: int  # Their age is noted.
     walls: NDArray[np.int64]  # For each kind, what stands still and always blocks it,
     obstacles: NDArray[np.int64]  # and whatever else may.
+    fires: NDArray[np.int64]  # For each button, the shots that it may make ahead of the avatar.
 
 
 @kernel
@@ -336,6 +338,19 @@ def _meet_all(tick: Tick, roles: Roles, places: Sequence[Places], out: Sequence[
             _witness(tick, out[row], before[row], places[row], born, among(born[KIND], roles.shots))
 
 
+@kernel
+def _aim(tick: Tick, roles: Roles, places: Sequence[Places], x: int, y: int, out: Sequence[Case]) -> int:
+    """Mark what may have been in the way of a shot made at this place, and return its kinds."""
+    kinds = 0
+    for row in range(len(tick.before) if roles.fires[tick.button] else 0):
+        at, other = places[row], tick.before[row]
+        for place in range(7):
+            if at.loose >> place & 1 and covers(tick.before[tick.avatar], x, y, other, at.x[place], at.y[place]):
+                out[row].aimed = roles.fires[tick.button] * (at.after < 0)
+                kinds |= 1 << other[KIND]
+    return kinds
+
+
 @entry
 def find_cases(
     tick: Tick,
@@ -369,7 +384,7 @@ def find_cases(
             case.met_last = met_before[row]
         if case.steered and then[HEADING] != NO_WAY:
             x, y = then[X] + across(then[HEADING]) * tick.cell, then[Y] + along(then[HEADING]) * tick.cell
-            case.ahead = _lying_at(tick, then, x, y)
+            case.ahead = _lying_at(tick, then, x, y) | _aim(tick, roles, places, x, y, out)
         eventful = case.fate >= STRAYED or case.became >= 0 or case.makes | case.leaves | case.shoots
         personal = case.steered or (case.early_maybe | case.late_maybe) & player
         case.moment = tick.moment if eventful or personal else -1

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulescout.learning.cases import STAYED, STRAYED, VANISHED, WRAPPED
-from rulescout.learning.cover import Clause, Examples, Indices, Test, Truth, best_clause, best_of
+from rulescout.learning.cover import NEARLY_ALWAYS, Clause, Examples, Indices, Test, Truth, best_clause, best_of
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.motions import in_cells
 from rulescout.learning.reading import (
@@ -29,8 +29,6 @@ from rulescout.rules.rulebook import Rulebook
 # The bits that an event costs while unexplained. A new object costs more: its place must be told too.
 _EVENT_BITS = 13
 _BIRTH_BITS = 14
-# A rule that is right this often is taken as certain, and its misses as things not yet understood.
-NEARLY_ALWAYS = 0.85
 
 
 @dataclass
@@ -49,6 +47,8 @@ class _Option:
     """Where `cases` stand among those."""
     surprise: float = _EVENT_BITS
     cost: float = 0
+    fades: bool = False
+    """Whether the subjects may be said to vanish by sheer chance."""
 
     def settle(self, covered: Indices, unexplained: NDArray[np.int64]) -> None:
         """Strike off the events that a rule over these cases explains."""
@@ -70,14 +70,39 @@ class Contacts:
         self.rules: list[Rule] = []
 
     def fit(self) -> list[Rule]:
+        born = self._evidence.moments["born"].astype(np.int64)
         for subjects, cases in self._groups.items():
             for effects in self._rival_effects(cases):
+                unexplained = np.ones(len(cases), np.int64)
                 options = [self._option(subjects, *choice) for choice in effects]
-                self._explain(options, np.ones(len(cases), np.int64))
-        born = self._evidence.moments["born"]
+                self._explain(options, unexplained)
+                left = (unexplained > 0) & (cases["fate"] == VANISHED)
+                if effects[0][0].word == "vanishes" and subjects != self._forms and left.any():
+                    unexplained[np.isin(cases["moment"], self._explain_all_at_once(subjects[0], cases[left], born))] = 0
+                    options[0].fades = True
+                    self._choose(options, unexplained)
         for number in np.flatnonzero(born.any(axis=0)):
-            self._explain(list(self._births(self._evidence.kinds[number])), born[:, number].astype(np.int64))
+            self._explain(list(self._births(self._evidence.kinds[number])), born[:, number].copy())
         return self.rules
+
+    def _explain_all_at_once(self, kind: str, vanished: Records, born: NDArray[np.int64]) -> Indices:
+        """Look for a contact elsewhere that removed or changed all of a kind. Returns the moments explained."""
+        evidence = self._evidence
+        vanished = vanished[occurred(evidence, Phrase("clears", (kind,)), vanished)[1]]
+        if not len(vanished):
+            return np.empty(0, np.intp)
+        heirs = names_in(evidence, np.bitwise_and.reduce(vanished["makes"], keepdims=True))
+        effect = Phrase("converts", (kind, heirs[0])) if heirs else Phrase("clears", (kind,))
+        options = [self._option(subjects, effect, 2 * (subjects != self._forms) + 1, 0) for subjects in self._groups if subjects != (kind,)]
+        for option in options:
+            option.events = option.cases["moment"]
+        unexplained = np.zeros(len(born), np.int64)
+        unexplained[vanished["moment"]] = 1
+        self._explain(options, unexplained)
+        explained: Indices = vanished["moment"][unexplained[vanished["moment"]] <= 0]
+        if heirs:
+            born[explained, evidence.kinds.index(heirs[0])] = 0
+        return explained
 
     def _rival_effects(self, cases: Records) -> Iterator[list[tuple[Phrase, float, float]]]:
         """Lists of effects that compete to explain the same events, each with its cost in all and per event."""
@@ -166,6 +191,9 @@ class Contacts:
                     if _implies(effect, option.effect) and set(rule.party(effect)) & set(option.subjects):
                         covered = applied(self._evidence, rule, effect, option.cases, option.positive)
                         option.settle(np.flatnonzero(covered), unexplained)
+        self._choose(options, unexplained)
+
+    def _choose(self, options: list[_Option], unexplained: NDArray[np.int64]) -> None:
         while True:
             found = [(self._best(option, unexplained), option) for option in options]
             options = [option for clause, option in found if clause]
@@ -218,14 +246,16 @@ class Contacts:
             # Chance is the explanation of last resort: it wants more than a few examples, and no excuses.
             if words - {FORM, "pressed", "has", "lacks"}:
                 return False
-            if trigger != "always":
+            if option.effect.word in ("clears", "converts"):
+                return False
+            if trigger != "always" or words - {FORM}:
                 return clause.precision >= 0.2
             events = len(np.unique(option.events[clause.covered[positive[clause.covered]]]))
             if option.effect.word in BIRTHS:
                 return events >= 2 and (
                     events / (clause.hits + clause.misses) >= 0.005 or events >= self._total / 4
                 )
-            return events >= max(20, total / 2) and option.subjects != self._forms
+            return option.fades and events >= max(20, total / 2)
 
         return best_clause(examples, self._triggers(option, counts), conditions, acceptable)
 

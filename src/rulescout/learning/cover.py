@@ -11,7 +11,10 @@ Truth = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 # What it costs, in bits, to say that a rule holds only by chance. Games are mostly not like that.
-_CHANCE_BITS = 4
+_CHANCE_BITS = 12
+# A rule that is right this often is taken as certain, and its misses as things not yet understood.
+NEARLY_ALWAYS = 0.85
+_SLIP_BITS = 4
 _MOST_CONDITIONS = 2
 _RIVAL_SHARE = 0.25
 
@@ -50,7 +53,8 @@ def _clause(examples: Examples, labels: tuple[Any, ...], cost: float, covered: I
     misses = total - hits
     noise = 0.0
     if hits and misses:
-        noise = hits * log2(total / hits) + misses * log2(total / misses) + log2(total) / 2 + _CHANCE_BITS
+        noise = hits * log2(total / hits) + misses * log2(total / misses) + log2(total) / 2
+        noise += _SLIP_BITS if hits >= NEARLY_ALWAYS * total else _CHANCE_BITS
     return Clause(labels, cost, covered, hits, misses, hits * examples.surprise - noise - cost)
 
 

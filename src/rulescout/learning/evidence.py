@@ -126,8 +126,8 @@ class Evidence:
         self.digest()
         return self._cases.records
 
-    def digest(self) -> None:
-        """Turn the ticks that are new into cases, in the same light as the earlier ones."""
+    def digest(self) -> int:
+        """Turn the ticks that are new into cases, in the same light as the earlier ones, and count all."""
         for tick in self._ticks[self._digested :]:
             follows = tick.moment and self._ticks[tick.moment - 1].after is tick.before
             met = self._met if follows else np.zeros(len(tick.before), np.int64)
@@ -138,3 +138,4 @@ class Evidence:
             )  # type: ignore[arg-type]
             self._cases.add(self.latest)
         self._digested = len(self._ticks)
+        return len(self._cases.records)

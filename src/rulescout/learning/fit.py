@@ -24,8 +24,6 @@ def fit(evidence: Evidence, known: Rulebook = NOTHING, guess: Rulebook = NOTHING
 
     `guess` is the previous fit. It only saves reading the evidence twice.
     """
-    if not len(evidence.moments):
-        return known
     motions, shoves = fit_motions(evidence, known)
     # Cases depend on what blocks and what is shot, and those are learned from cases. Twice round settles both.
     rules = [*known.rules, *shoves, *(rule for rule in guess.rules if not rule.does(*SHOVES))]
@@ -72,6 +70,7 @@ def _untested(
                 cases["kind"][(cases["late_maybe"] | cases["struck"]) & evidence.mask([mover]) != 0]
             )
         }
+        met |= set(rulebook.shoved_by(mover))
         beside = names_in(
             evidence, screens if mover in tools else screens[screens & evidence.mask([mover]) != 0]
         )

@@ -35,15 +35,19 @@ class Lens:
             for subject in map(kinds.index, rule.subjects):
                 walls[subject] |= 0 if rule.conditions else others & ~lively
                 obstacles[subject] |= others
+        fires = np.zeros(len(actions), np.int64)
+        for rule in (rule for rule in rulebook.rules if rule.trigger == "always"):
+            shot = mask([effect.names[0] for effect in rule.effects if effect.word == "shoots"], kinds)
+            fires[[actions.index(c.names[0]) for c in rule.conditions if c.word == "pressed"]] |= shot
         shots = mask(rulebook.made_by(*forms), kinds)
-        self.roles = Roles(lively | appeared, shots, appeared & vanished, walls, obstacles)
+        self.roles = Roles(lively | appeared, shots, appeared & vanished, walls, obstacles, fires)
         # Whatever steps in an unknown direction is read alike, whether it wanders, chases or flees.
         gaits = {
             kind: replace(motion, kinds=(), keeps=0, targets=(), style=style)
             for kind, motion in moving.items()
             for style in [motion.style if kind in rulebook.predictable else "random"]
         }
-        self._reading = self.roles[:3], walls.tolist(), obstacles.tolist(), gaits, loads
+        self._reading = self.roles[:3], [masks.tolist() for masks in self.roles[3:]], gaits, loads
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Lens) and self._reading == other._reading

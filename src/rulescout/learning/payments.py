@@ -21,8 +21,10 @@ def _firings(evidence: Evidence, rule: Rule, cases: Records) -> Amounts:
     effect = rule.effects[0] if rule.effects else _NOTHING
     cases = cases[of_kinds(evidence, cases, rule.party(effect))]
     positive = (
-        np.ones(len(cases), np.bool_) if effect.word in CHANGES else occurred(evidence, effect, cases)[1]
+        np.ones(len(cases), np.bool_) if effect.word in ("score", "gains", "fills") else occurred(evidence, effect, cases)[1]
     )
+    if effect.word == "shoots" and rule.chance == 1:  # Even if it was spent at once.
+        positive = np.ones(len(cases), np.bool_)
     fired = cases[positive & applied(evidence, rule, effect, cases, positive)]
     return np.bincount(fired["moment"], fired["count"], len(evidence.moments)).astype(float)
 

@@ -62,6 +62,11 @@ def occurred(evidence: Evidence, effect: Phrase, cases: Records) -> tuple[Truth,
     if word == "becomes":
         replaced = (fate == VANISHED) & (cases["makes"] & bit != 0)
         return everywhere, replaced | (cases["became"] == evidence.kinds.index(effect.names[0]))
+    if word in ("clears", "converts"):
+        moments, kind = evidence.moments, evidence.kinds.index(effect.names[0])
+        were_some = (cases["moment"] >= 0) & (moments["present0"][cases["moment"]] >> kind & 1 == 1)
+        gone = moments["counts"][cases["moment"], kind] <= moments["born"][cases["moment"], kind]
+        return were_some, were_some & gone
     if word in BIRTHS:
         return everywhere, cases[word] & bit != 0
     return ~everywhere, everywhere
@@ -73,7 +78,7 @@ def contacts(trigger: Trigger, effect: Phrase, cases: Records, positive: Truth) 
         return cases["met_last"]
     if trigger == "touches":
         # Nothing is made by touching itself.
-        struck = 0 if effect.word in BIRTHS else cases["struck"]
+        struck = 0 if effect.word in BIRTHS else cases["struck"] | cases["aimed"] * positive
         return np.where(positive, cases["late_maybe"], cases["late_sure"]) | struck
     # Going into a place that another has just given up is no exception to being blocked by it.
     sure = cases["early_sure"] & cases["late_sure"] if effect.word == "blocked" else cases["early_sure"]

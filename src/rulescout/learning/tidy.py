@@ -1,5 +1,6 @@
 """Saying the same in fewer lines."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 
@@ -50,6 +51,11 @@ def _join_effects(rules: Sequence[Rule]) -> Rule:
         if made and Phrase("vanishes", other=other) in effects:
             effects.remove(made[0])
             effects[effects.index(Phrase("vanishes", other=other))] = made[0]._replace(word="becomes")
+    paid = Counter[Phrase]()
+    for effect in [effect for effect in effects if effect.word in ("score", "gains")]:
+        effects.remove(effect)
+        paid[effect._replace(numbers=())] += effect.numbers[0]  # type: ignore[assignment]
+    effects += [effect._replace(numbers=(amount,)) for effect, amount in paid.items() if amount]
     effects.sort(
         key=lambda e: (e.word in CHANGES, e.other, e.word in ("win", "lose"), list(EFFECTS).index(e.word))
     )

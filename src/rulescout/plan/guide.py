@@ -46,6 +46,10 @@ def guide(
     return Guide(worths, bits, (worths != 0) | (bits != 0), ground, leap, float(greed), idle)
 
 
+def same_aim(one: Guide, other: Guide) -> bool:
+    return np.array_equal(one.worth, other.worth) and np.array_equal(one.roles, other.roles)
+
+
 GUIDE = numba.typeof(guide((), terrain(np.ones((1, 1), np.int32), 1), {}, {}, 0))
 
 

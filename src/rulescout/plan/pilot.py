@@ -22,6 +22,16 @@ _DRAWS = 2
 _ARENA_WORDS = 1 << 26
 
 
+def _weight(state: Words) -> float:
+    """How many plain steps one step from this state counts as."""
+    return 0.5 + 0.5 * int(header_of(state).used) / _PLAIN_STATE
+
+
+def _legal(simulator: Simulator, state: Words) -> Words:
+    legal = np.empty(len(simulator.actions), np.int32)
+    return legal[: simulator.legal(simulator.tables, state, legal)]
+
+
 class Pilot:
     """Chooses moves for one episode, spending `steps` simulated steps a move on average."""
 
@@ -41,12 +51,17 @@ class Pilot:
         """What the guide makes of a state."""
         return self._rehearse(simulator, state, guide, self._plan[:0], 0)
 
+    def safe_moves(self, simulator: Simulator, state: Words) -> list[int]:
+        """The legal moves that risk the least."""
+        self.forget()
+        moves: list[int] = self._safest(simulator, state, _legal(simulator, state), 0, _weight(state)).tolist()
+        return moves
+
     def choose(self, simulator: Simulator, state: Words, guide: Guide, calm: bool, daring: float = 0) -> int:
         """`calm` says that nothing is left to chance. `daring` is the extra risk that a move may carry."""
-        weight = 0.5 + 0.5 * header_of(state).used / _PLAIN_STATE
+        weight = _weight(state)
         self._saved += self._allowance
-        legal = np.empty(len(simulator.actions), np.int32)
-        first = legal = legal[: simulator.legal(simulator.tables, state, legal)]
+        first = legal = _legal(simulator, state)
         if (
             len(self._plan)
             and self._rehearse(simulator, state, guide, self._plan, self._goal) < self._value - 0.5

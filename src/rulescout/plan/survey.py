@@ -114,8 +114,7 @@ class Survey:
         deadly = (kind for kind, _ in harms(rulebook, self.facts.form, "vanishes", "lose"))
         hunters = {kind: -1.0 for kind in deadly if rulebook.motion_of[kind].style == "toward" and aim.worth}
         if aim.waits:
-            used = {button for motion in rulebook.motions for button, _ in motion.buttons}
-            used |= {c.names[0] for rule in rulebook.rules for c in rule.conditions if c.word == "pressed"}
+            used = rulebook.buttons_of(self.facts.form or "")
             idle = next((at for at, button in enumerate(actions) if button not in used), -1)
             return guide(self._seen.kinds, self.ground, {}, roles, greed=12, idle=idle)
         return guide(self._seen.kinds, self.ground, hunters | aim.worth, roles, greed=1)

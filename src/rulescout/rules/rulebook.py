@@ -39,6 +39,12 @@ class Rulebook:
         styles = ("still", "button", "straight")
         return tuple(kind for kind, motion in self.motion_of.items() if motion.style in styles)
 
+    def buttons_of(self, form: str) -> set[str]:
+        """The buttons that do something to the avatar in this form."""
+        steering = self.motion_of.get(form, Motion(())).buttons
+        conditions = (c for rule in self.rules if form in rule.subjects for c in rule.conditions)
+        return {button for button, _ in steering} | {c.names[0] for c in conditions if c.word == "pressed"}
+
     def made_by(self, *makers: str) -> tuple[str, ...]:
         """The kinds that `makers` make with no contact: shots, tools and spawn."""
         own = (rule for rule in self.rules if rule.trigger == "always" and set(makers) & set(rule.subjects))

@@ -38,7 +38,7 @@ class Lesson:
 
     @property
     def rulebook(self) -> Rulebook:
-        return self._scout.rulebook
+        return self._scout.knowledge.rulebook
 
     def run(self, watch: Watch = _unwatched) -> Rulebook:
         start = time.process_time()

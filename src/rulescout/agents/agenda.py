@@ -1,0 +1,84 @@
+"""Which goal to pursue: the known way to win, or the most promising experiment."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+from rulescout.agents.experiments import PREPARING, SURVIVE, WIN, Goal, experiments
+from rulescout.agents.knowledge import Knowledge
+from rulescout.plan.survey import Survey
+from rulescout.rules.language import Phrase, Rule
+from rulescout.rules.rulebook import Rulebook
+
+# How many tiers a failure sets an experiment back.
+_SETBACK = 2
+# Outlasting a game takes long, so it waits until this many episodes in a row have met nothing new.
+_BARREN_EPISODES = 3
+
+
+class Agenda:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self._knowledge = knowledge
+        self._failures = Counter[Hashable]()
+        self.barren = -1
+        """How many episodes in a row, before this one, have met nothing new."""
+        self._curious = self._wary = self._may_wait = False
+        self._dropped: set[Hashable] = set()
+        self._prepared: set[Hashable] = set()
+        self._floor = 0.0
+
+    def begin(self, curious: bool) -> None:
+        self.barren += 1
+        # A preparation that was made and led to no win is that much less worth making again.
+        self._failures.update(self._prepared)
+        self._prepared = set()
+        self._curious, self._wary = curious, not curious
+        self._may_wait = not curious or self.barren >= _BARREN_EPISODES
+        self.reopen()
+
+    def reopen(self) -> None:
+        """Allow again the goals that were given up in this episode."""
+        self._dropped, self._floor = set(), float("inf")
+
+    def goals(self, survey: Survey) -> Iterator[tuple[Goal, Rulebook]]:
+        """The goals to try, best first, each with the rules to plan on."""
+        rulebook = survey.rulebook
+        if not self._curious and self._dropped.isdisjoint(WIN.keys):
+            yield WIN, self._warily(survey) if self._wary else rulebook
+        for goal in sorted([WIN, *experiments(self._knowledge, survey, self._failures)], key=self._rank):
+            # Waiting is no way out once a way to win has failed.
+            idle = goal.keys == SURVIVE.keys and (not self._may_wait or WIN.keys[0] in self._dropped)
+            if not idle and not self._dropped.issuperset(goal.keys) and self._rank(goal) <= self._floor:
+                yield goal, goal.supposed(rulebook)
+
+    def started(self, goal: Goal) -> None:
+        if goal.tier == PREPARING:
+            self._prepared.update(goal.keys)
+
+    def failed(self, goal: Goal) -> None:
+        self._failures.update(goal.keys)
+
+    def give_up(self, goal: Goal) -> None:
+        if self._wary:
+            self._wary = False
+            return
+        self._dropped.update(goal.keys)
+        self.failed(goal)
+        # A way to win that failed here may work from a fresh start, which costs a learner nothing.
+        if self._curious and not goal.contacts and goal.tier != PREPARING:
+            self._floor = min(self._floor, self._rank(goal) + (2 * _SETBACK if goal is WIN else 0))
+
+    def _rank(self, goal: Goal) -> float:
+        failures = min(self._failures[key] for key in goal.keys)
+        return goal.tier + (0.6 * min(failures, 2) if goal is WIN else _SETBACK * failures)
+
+    def _warily(self, survey: Survey) -> Rulebook:
+        """The rules, supposing that whatever the avatar has never touched, and need not, is deadly."""
+        rulebook, form, aim = survey.rulebook, survey.facts.form, survey.aim(survey.rulebook)
+        if form is None or aim is None:
+            return rulebook
+        harmless = {*aim.sought, *rulebook.players, *rulebook.made_by(form)}
+        untested = self._knowledge.contacts.untested
+        strange = [k for k in rulebook.kinds if k not in harmless and all(untested(p, k) for p in rulebook.players)]
+        fear = Rule((form,), "touches", tuple(strange), (Phrase("lose"),))
+        return replace(rulebook, rules=(*rulebook.rules, fear)) if strange else rulebook

@@ -1,0 +1,53 @@
+"""Which contacts have been seen, and in what circumstances."""
+
+from collections.abc import Hashable, Mapping
+
+import numpy as np
+
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.reading import names_in
+from rulescout.rules.rulebook import Rulebook
+
+
+class ContactLog:
+    def __init__(self, evidence: Evidence, known: Rulebook) -> None:
+        self._evidence, self._known = evidence, known
+        self._noted: set[Hashable] = set()
+        self.met: set[tuple[str, str]] = set()
+        """Pairs of kinds, both ways round."""
+        self.stood: set[tuple[str, str]] = set()
+        """Pairs of a kind that the avatar ran into, or "", and one that it ended the same tick on."""
+        self.richest: dict[tuple[str, str], Mapping[str, int]] = {}
+        """For a form of the avatar and a kind, the most of each resource held when they met."""
+
+    def note(self) -> bool:
+        """Take in the contacts of the latest tick, and say whether any was new."""
+        evidence, cases = self._evidence, self._evidence.latest
+        held = tuple(evidence.moments["held0"][-1].tolist())
+        before = len(self.met), len(self.stood)
+        richer = False
+        cases = cases[(cases["early_sure"] | cases["late_maybe"] | cases["struck"]) != 0]
+        for case in dict.fromkeys(cases[["kind", "steered", "early_sure", "late_maybe", "struck"]].tolist()):
+            kind, steered, early, late, struck = case
+            if (key := (case, held if steered else ())) in self._noted:
+                continue
+            self._noted.add(key)
+            mover, others = evidence.kinds[kind], names_in(evidence, np.array([early | late | struck]))
+            self.met |= {pair for other in others for pair in ((mover, other), (other, mover))}
+            if steered:
+                bumped, under = (names_in(evidence, np.array([bits])) for bits in (early & ~late, late))
+                self.stood |= {(wall, ground) for wall in ("", *bumped) for ground in under}
+                for other in others:
+                    richer |= self._enrich((mover, other), dict(zip(evidence.resources, held, strict=False)))
+        return richer or (len(self.met), len(self.stood)) != before
+
+    def _enrich(self, pair: tuple[str, str], held: Mapping[str, int]) -> bool:
+        before = self.richest.get(pair, held)
+        self.richest[pair] = {name: max(amount, before.get(name, 0)) for name, amount in held.items()}
+        return any(amount > before.get(name, 0) for name, amount in held.items())
+
+    def untested(self, mover: str, kind: str) -> bool:
+        """Whether neither this agent nor the rulebook that it started from has seen the two meet."""
+        if (mover, kind) in self.met:
+            return False
+        return (mover, kind) in self._known.untested or not {mover, kind} <= set(self._known.kinds)

@@ -1,0 +1,73 @@
+"""What an agent knows: its evidence, the rulebook fitted to it, and its belief about the present."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+from rulescout.agents.contacts import ContactLog
+from rulescout.core.observation import Observation
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.fit import fit
+from rulescout.rules.belief import Belief, Surprise
+from rulescout.rules.model import Model
+from rulescout.rules.rulebook import Rulebook
+
+# A refit that changes nothing doubles the wait before a surprise of its size may cause another.
+_LONGEST_WAIT = {Surprise.SLIGHT: 256, Surprise.PERSONAL: 32}
+# A refit takes longer as the cases pile up, so the shortest wait grows by a move for so many of them.
+_CASES_A_MOVE = {Surprise.SLIGHT: 200, Surprise.PERSONAL: 3000}
+
+
+class Knowledge:
+    """Starts from the rulebook `known`, and revises it when an observation is a surprise."""
+
+    def __init__(self, actions: Sequence[str], known: Rulebook) -> None:
+        self.rulebook = self.known = known
+        self.evidence = Evidence(actions, known.kinds)
+        self.evidence.cases(known)
+        self.contacts = ContactLog(self.evidence, known)
+        self.model = Model(known, actions)
+        self.belief: Belief
+        self.settled_for = 0
+        """For how many moves the rules have not changed, but for their odds."""
+        self._waits = dict.fromkeys(_LONGEST_WAIT, 1)
+        self._unfitted = 0
+
+    def begin(self, seen: Observation) -> None:
+        seen = self.evidence.vocabulary.translate(seen)
+        self.evidence.begin(seen)
+        self.belief = Belief(seen)
+        if len(seen.kinds) > len(self.rulebook.kinds):
+            self.revise()
+
+    def observe(self, action: str, seen: Observation) -> bool:
+        """Take in the result of a move, and say whether it showed a contact not seen before."""
+        seen = self.evidence.vocabulary.translate(seen)
+        self.evidence.add(action, seen)
+        surprise = self.belief.update(self.model, action, seen)
+        self._unfitted += 1
+        self.settled_for += 1
+        cases = self.evidence.digest()
+        news = self.contacts.note()
+        if seen.outcome != "running":
+            return news
+        if len(seen.kinds) > len(self.rulebook.kinds):
+            self.revise()
+        elif surprise and (news or self._unfitted >= max(self._waits[surprise], cases // _CASES_A_MOVE[surprise])):
+            self._waits[surprise] = 1 if self.revise() else min(2 * self._waits[surprise], _LONGEST_WAIT[surprise])
+        return news
+
+    def revise(self) -> bool:
+        """Fit the rulebook to all the evidence, and say whether more than its odds changed."""
+        before, self._unfitted = self.rulebook, 0
+        self.rulebook = fit(self.evidence, self.known, before)
+        if self.rulebook != before:
+            self.model = Model(self.rulebook, self.evidence.actions)
+        changed = _outline(self.rulebook) != _outline(before)
+        self.settled_for = 0 if changed else self.settled_for
+        return changed
+
+
+def _outline(rulebook: Rulebook) -> Hashable:
+    motions = frozenset(replace(motion, keeps=0) for motion in rulebook.motions)
+    rules = frozenset(replace(rule, chance=rule.chance == 1) for rule in rulebook.rules)
+    return motions, rules, rulebook.endings
