@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from rulescout.cli.options import Episodes, Json, Moves, Seed
+from rulescout.cli.play import Milliseconds, PlannerName, Steps, TrueModel
 
 if TYPE_CHECKING:
     from rulescout.studies.evaluate import Result
@@ -42,6 +43,14 @@ def _row(name: str, results: Sequence["Result"]) -> list[str]:
 def evaluate(
     games: Annotated[list[str], Argument(metavar="GAME...", help="Bundled games or VGDL files.")],
     agent: Annotated[str, Option(help="Who plays: scout or random.")] = "scout",
+    true_model: TrueModel = False,
+    planner: PlannerName = "scout",
+    steps: Steps = None,
+    milliseconds: Milliseconds = None,
+    levels: Annotated[
+        str | None,
+        Option(help="The levels to test on, such as 0-4 or 1,3. [default: all but the first three]"),
+    ] = None,
     seed: Seed = 0,
     runs: Annotated[
         int, Option(min=1, help="How often to learn each game afresh, on consecutive seeds.")
@@ -51,20 +60,31 @@ def evaluate(
     jobs: Annotated[int | None, Option(min=1, help="Processes to use. [default: one a core]")] = None,
     as_json: Json = False,
 ) -> None:
-    """Run the standard test: learn on levels 0-2, then play each of the others five times."""
+    """Run the standard test: learn on levels 0-2, then play each of the others five times.
+
+    With --true-model there is no learning.
+    """
+    from rulescout.cli.options import parse_levels
     from rulescout.cli.screen import ensure_compiled, err, progress, show_table
+    from rulescout.studies.planning import Planning
     from rulescout.worlds.make import make
 
+    planning = Planning(planner, true_model, steps, milliseconds)
+    chosen = None if levels is None else parse_levels(levels)
     for game in games:
         make(game)  # Bad input should fail before the wait for the compiler.
     ensure_compiled()
     from rulescout.studies.evaluate import Study
 
-    study, results = Study(games, agent, range(seed, seed + runs), moves, episodes), []
+    study, results = Study(games, agent, range(seed, seed + runs), moves, episodes, planning, chosen), []
     try:
         with progress() as bars:
             lessons = bars.add_task("Learning", total=study.lessons, unit="runs")
-            tests = bars.add_task("Playing unseen levels", total=study.tests, unit="episodes")
+            tests = bars.add_task(
+                "Playing" if chosen or true_model else "Playing unseen levels",
+                total=study.tests,
+                unit="episodes",
+            )
             for result in study.run(jobs or -1, lambda: bars.advance(lessons)):
                 results.append(result)
                 bars.advance(tests)
@@ -76,4 +96,6 @@ def evaluate(
         if results and not as_json:
             names = dict.fromkeys(result.game for result in results)
             rows = [_row(name, [result for result in results if result.game == name]) for name in names]
-            show_table(_HEADER, [*rows, _row("all", results)] if len(rows) > 1 else rows)
+            rows += [_row("all", results)] * (len(rows) > 1)
+            columns = _HEADER.index("learn s") if true_model else len(_HEADER)
+            show_table(_HEADER[:columns], [row[:columns] for row in rows])

@@ -1,61 +1,132 @@
 """`rulescout play`."""
 
 import json
+from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from rulescout.cli.options import Game, Json, Level, Overwrite, Seed, check_free
 from rulescout.core.errors import InputError
 
+if TYPE_CHECKING:
+    from rulescout.core.trace import Episode
+    from rulescout.core.world import World
+    from rulescout.rules.rulebook import Rulebook
+    from rulescout.studies.planning import Planning
+
+TrueModel = Annotated[bool, Option("--true-model", help="Plan on the game's own engine.")]
+PlannerName = Annotated[
+    str,
+    Option(
+        "--planner",
+        help="One of scout, patient, mcts, open-loop, genetic, breadth-first, influence, influence-paths.",
+    ),
+]
+Steps = Annotated[
+    int | None,
+    Option(min=1, max=10**9, help="Simulated steps a move. [default: 20,000; scout on a rulebook, fewer]"),
+]
+Milliseconds = Annotated[
+    float | None,
+    Option("--ms", help="Also stop thinking after this long a move. A seed then no longer repeats."),
+]
+
+
+def _fresh_trace(game: str, level: int) -> Path:
+    """A place for a person's episode that no earlier one has taken."""
+    folder = Path("runs", "played")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot be made: {error.strerror}", folder) from None
+    paths = (folder / f"{Path(game).stem}-level{level}-{number}.parquet" for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _play_planned(
+    world: "World", rules: "Rulebook", planning: "Planning", level: int, seed: int, mapped: bool
+) -> tuple["Episode", list[Any] | None]:
+    """The episode and, if it is `mapped`, an influence map for each observation."""
+    from rulescout.cli.screen import progress
+
+    heats = []
+    with progress() as bars:
+        task = bars.add_task(f"Playing level {level}", total=None, unit="moves")
+
+        def watch(planner: Any) -> None:
+            bars.advance(task)
+            if mapped:
+                heats.append(planner.heat)
+
+        episode = planning.play(world, rules, level, seed, watch)
+    return episode, [*heats, None] if mapped else None
+
 
 def play(
     game: Game,
     rules: Annotated[Path | None, Option(help="Plan on this rulebook.")] = None,
-    human: Annotated[bool, Option("--human", help="Play by hand, in the terminal.")] = False,
+    true_model: TrueModel = False,
+    human: Annotated[
+        bool, Option("--human", help="Play by hand, in the terminal, and keep the trace.")
+    ] = False,
+    planner: PlannerName = "scout",
+    steps: Steps = None,
+    milliseconds: Milliseconds = None,
     level: Level = 0,
     seed: Seed = 0,
     trace: Annotated[Path | None, Option(help="Save the episode in this Parquet file.")] = None,
     movie: Annotated[Path | None, Option(help="Save the episode as this .gif or .mp4.")] = None,
+    show_map: Annotated[bool, Option("--map", help="Draw the planner's influence map in the movie.")] = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Play one level."""
-    from rulescout.cli.screen import ensure_compiled, out, progress
+    from rulescout.cli.screen import ensure_compiled, out
     from rulescout.core.parquet import save_trace
     from rulescout.core.trace import Episode, Trace
+    from rulescout.core.world import check_levels
+    from rulescout.plan.planners import MAPPERS
     from rulescout.report.movies import check_movie_path, save_movie
     from rulescout.rules.parser import load
+    from rulescout.rules.rulebook import Rulebook
+    from rulescout.studies.planning import Planning
     from rulescout.worlds.make import make
 
-    world = make(game)
-    if (rules is not None) == human:
-        raise InputError("say who plays: either --rules FILE or --human")
-    rulebook = load(rules) if rules else None
+    world, planning = make(game), Planning(planner, true_model, steps, milliseconds)
+    if (rules is not None) + true_model + human != 1:
+        raise InputError("say who plays, with one of --rules FILE, --true-model and --human")
+    if human and planning != Planning():
+        raise InputError("--human takes no planner or budget")
+    if show_map and not (movie and planner in MAPPERS):
+        raise InputError(f"--map needs --movie FILE and --planner {' or '.join(MAPPERS)}")
+    planning.check(world)
+    check_levels(world, [level])
+    rulebook = load(rules) if rules else Rulebook()
     if movie:
         check_movie_path(movie)
     check_free([path for path in (trace, movie) if path], overwrite)
     ensure_compiled()
-    if rulebook:
-        from rulescout.studies.lessons import play_by_rules
-
-        with progress() as bars:
-            task = bars.add_task(f"Playing level {level}", total=None, unit="moves")
-            episode = play_by_rules(world, rulebook, level, seed, watch=lambda: bars.advance(task))
-    else:
+    if human:
         from rulescout.cli.human import play_by_hand
 
-        episode = Episode(level, seed, *play_by_hand(world, level, seed))
+        episode, heats = Episode(level, seed, *play_by_hand(world, level, seed)), None
+        trace = trace or _fresh_trace(game, level)
+    else:
+        episode, heats = _play_planned(world, rulebook, planning, level, seed, show_map)
     if trace:
         save_trace(Trace(tuple(world.actions), [episode]), trace)
     if movie:
-        save_movie(episode.observations, movie)
+        save_movie(episode.observations, movie, heats=heats)
     if as_json:
         facts = {"won": episode.won, "score": episode.score, "actions": episode.actions}
-        print(json.dumps({"game": Path(game).stem, "level": level, "seed": seed} | facts))
+        saved = {"trace": str(trace)} if trace else {}
+        print(json.dumps({"game": Path(game).stem, "level": level, "seed": seed} | facts | saved))
     else:
         verb = {"win": "Won", "lose": "Lost", "running": "Left"}[episode.observations[-1].outcome]
         out.print(
             f"{verb} level {level} after {len(episode.actions):,} moves, with a score of {episode.score:g}"
         )
+        if human:
+            out.print(f"Saved the trace in {trace}")

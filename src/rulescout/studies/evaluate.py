@@ -11,10 +11,14 @@ from warnings import catch_warnings
 from joblib import Parallel, delayed
 
 from rulescout.core.errors import InputError, unknown
+from rulescout.core.simulator import Simulated
 from rulescout.core.trace import Episode
-from rulescout.core.world import World
+from rulescout.core.world import World, check_levels
+from rulescout.plan.budget import Budget
+from rulescout.plan.planners import planner_named
 from rulescout.rules.rulebook import Rulebook
-from rulescout.studies.lessons import Lesson, play_at_random, play_by_rules
+from rulescout.studies.lessons import Lesson, play_at_random
+from rulescout.studies.planning import Planning
 from rulescout.studies.standard import EPISODES, MOVES, split_levels, trial_seed
 from rulescout.studies.warmup import load_kernels
 from rulescout.worlds.make import make
@@ -27,6 +31,8 @@ class Result:
     game: str
     agent: str
     run: int
+    planner: str | None = None
+    true_model: bool = False
     level: int = 0
     seed: int = 0
     won: bool = False
@@ -43,12 +49,12 @@ class Result:
 
 class Agent(NamedTuple):
     learns: bool
-    play: Callable[[World, Rulebook, int, int], Episode]
+    play: Callable[[Planning, World, Rulebook, int, int], Episode]
 
 
 AGENTS = {
-    "scout": Agent(True, play_by_rules),
-    "random": Agent(False, lambda world, _, level, seed: play_at_random(world, level, seed)),
+    "scout": Agent(True, Planning.play),
+    "random": Agent(False, lambda _, world, __, level, seed: play_at_random(world, level, seed)),
 }
 
 
@@ -59,8 +65,16 @@ def _world(game: str) -> World:
         return make(game)
 
 
+@cache
+def _load_planner(name: str) -> None:
+    """Some kernels are loaded only at their first call, so make a move."""
+    world = make("crypt")
+    assert isinstance(world, Simulated)
+    planner_named(name)(0, Budget(1000)).choose(world.simulator(), world.state())
+
+
 def _learn(game: str, result: Result, moves: int) -> tuple[Result, Rulebook]:
-    if not AGENTS[result.agent].learns:
+    if result.true_model or not AGENTS[result.agent].learns:
         return result, Rulebook()
     lesson = Lesson(_world(game), moves=moves, seed=result.run)
     try:
@@ -76,18 +90,29 @@ def _learn(game: str, result: Result, moves: int) -> tuple[Result, Rulebook]:
     ), lesson.rulebook
 
 
-def _test(game: str, result: Result, rules: Rulebook) -> Result:
+def _test(game: str, result: Result, rules: Rulebook, planning: Planning) -> Result:
     if result.error:
         return result
     world = _world(game)
+    if not planning.revises:
+        _load_planner(planning.planner)
     start = time.process_time()
     try:
-        episode = AGENTS[result.agent].play(world, rules, result.level, result.seed)
+        episode = AGENTS[result.agent].play(planning, world, rules, result.level, result.seed)
     except Exception as error:
         return replace(result, error=repr(error))
     moves = len(episode.actions)
     pace = round(1000 * (time.process_time() - start) / max(moves, 1), 2)
     return replace(result, won=episode.won, score=episode.score, moves=moves, ms_per_move=pace)
+
+
+def _test_levels(game: str, planning: Planning, levels: Sequence[int] | None) -> Sequence[int]:
+    world = make(game)
+    planning.check(world)
+    if levels is None:
+        return split_levels(world)[1]
+    check_levels(world, levels)
+    return levels
 
 
 class Study:
@@ -100,16 +125,25 @@ class Study:
         runs: Sequence[int],
         moves: int = MOVES,
         episodes: int = EPISODES,
+        planning: Planning | None = None,
+        levels: Sequence[int] | None = None,
     ) -> None:
+        """`levels` are those to test on, by default the ones not learned on."""
         if agent not in AGENTS:
             raise InputError(unknown("agent", agent, AGENTS))
-        self._levels = {game: split_levels(make(game))[1] for game in games}
+        self._planning = planning = planning or Planning()
+        if not AGENTS[agent].learns and planning != Planning():
+            raise InputError(f"the {agent} agent does not plan, so it takes no planner, model or budget")
+        self._levels = {game: _test_levels(game, planning, levels) for game in games}
         stems = [Path(game).stem for game in self._levels]
         names = {
             game: stem if stems.count(stem) == 1 else game
             for game, stem in zip(self._levels, stems, strict=True)
         }
-        self._lessons = [(game, Result(name, agent, run)) for game, name in names.items() for run in runs]
+        how = planning.planner if AGENTS[agent].learns else None, planning.true_model
+        self._lessons = [
+            (game, Result(name, agent, run, *how)) for game, name in names.items() for run in runs
+        ]
         self._moves, self._episodes = moves, episodes
         self.lessons = len(self._lessons)
         self.tests = sum(len(self._levels[game]) * episodes for game, _ in self._lessons)
@@ -124,5 +158,5 @@ class Study:
             for level in self._levels[game]:
                 for episode in range(self._episodes):
                     test = replace(result, level=level, seed=trial_seed(result.run, episode))
-                    tests.append(delayed(_test)(game, test, rules))
+                    tests.append(delayed(_test)(game, test, rules, self._planning))
         yield from parallel(tests)

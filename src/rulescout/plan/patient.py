@@ -1,0 +1,114 @@
+"""Scout's search for action, and novelty search for puzzles, with the avatar waiting until they are solved.
+
+Scout's search always moves, and in a puzzle a hopeful move can be fatal. Where nothing is left to chance and
+waiting costs nothing, this planner saves its steps for one search after another. Each has another leaning,
+and many start from part of the way along an earlier one's best path, so memory stays bounded however long it
+thinks.
+"""
+
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from rulescout.core.kernel import Words
+from rulescout.core.simulator import Simulator, header_of
+from rulescout.plan.budget import Budget
+from rulescout.plan.hauls import hauls_of
+from rulescout.plan.hunches import idle_move, worth_of
+from rulescout.plan.notes import SEEN, WENT, Tally
+from rulescout.plan.novelty import Leaning, delve
+from rulescout.plan.rest import REST_TICKS, Rest, rest_from
+from rulescout.plan.rollouts import after, legal_moves, wins
+from rulescout.plan.unaided import UnaidedScout
+
+_ARENA_WORDS = 1 << 26
+_PILOT_SHARE = 4
+# The steps of the first search, which may be borrowed, and of the largest, which Ctrl-C has to wait for.
+_CREDIT_MOVES, _LARGEST = 4, 400_000
+_GREEDS, _HASTES = (0.5, 1.0, 2.0, 4.0), (0.0, 0.1, 0.3, 1.0)
+_WHIMS = (-0.25, -1.0)
+_PATHS_KEPT = 8
+_LONGEST_HAUL = 20
+# A kind that is this common and has never been seen to change is scenery.
+_COMMON = 20
+
+
+class Patient(UnaidedScout):
+    def __init__(self, seed: int, budget: Budget) -> None:
+        super().__init__(seed, replace(budget, steps=max(1, budget.steps // _PILOT_SHARE)))
+        self._random, self._allowance = Random(seed), budget.steps
+        self._arena, self._plan = np.empty(_ARENA_WORDS, np.int32), np.empty(0, np.int32)
+        self._saved = self._size = min(_CREDIT_MOVES * budget.steps, _LARGEST)
+        self._rest: Rest | None = None
+        self._start, self._paths = 0, list[tuple[float, Words]]()
+
+    def choose(self, simulator: Simulator, state: Words) -> int:
+        if not wins(simulator, state, self._plan, self._dice):
+            self._plan, self._rest = self._plan[:0], None if len(self._plan) else self._rest
+            guide = self._orient(simulator, state)
+            if not self._calm or guide.idle >= 0:
+                return self._steer(simulator, state, guide)
+            idle = idle_move(self._seen, legal_moves(simulator, state))
+            resting = self._ponder(simulator, state, idle)
+            if not len(self._plan):
+                return idle if resting else self._steer(simulator, state, guide)
+        action, self._plan = int(self._plan[0]), self._plan[1:]
+        return action
+
+    def _ponder(self, simulator: Simulator, state: Words, idle: int) -> bool:
+        """Search if enough steps have been saved, and say whether it is safe to wait."""
+        if self._rest is None or self._surveyed:
+            old, self._rest = self._rest, rest_from(simulator, state, idle, self._dice)
+            self._saved -= REST_TICKS * bool(self._paths)
+            if old and old.found and self._rest.found:
+                self._rest = self._rest._replace(key=old.key)
+        rest, here = self._rest, simulator.key(simulator.tables, state)
+        self._saved += self._allowance if rest.found else self._allowance // 2
+        if here != self._start:
+            # Paths are of use only from the state that they were found in, so wait for one that comes round.
+            if rest.found and self._paths and here != rest.key:
+                return True
+            self._start, self._paths = here, []
+        while self._saved >= self._size and not len(self._plan):
+            self._saved -= max(self._search(simulator, state, rest), self._size // 4)
+            self._size = min(self._size * 5 // 4 + 1, _LARGEST)
+        return rest.found
+
+    def _whim(self, worth: Tally) -> Tally:
+        """Sometimes suppose that a kind which can be got rid of, to no known end, ought to be."""
+        whim, seen = np.zeros_like(worth), self._seen
+        idle = np.flatnonzero((seen.notes.events[:, WENT, SEEN] > 0) & (seen.counts > 0) & (worth == 0))
+        if len(idle) and self._paths and self._random.random() < 0.5:
+            whim[self._random.choice(idle.tolist())] = self._random.choice(_WHIMS)
+        return whim
+
+    def _search(self, simulator: Simulator, state: Words, rest: Rest) -> int:
+        """Make one search, and say what it cost."""
+        random, seen, head = self._random, self._seen, self._plan
+        if self._paths and random.random() < 0.6:
+            path = random.choice(self._paths)[1]
+            head = path[: random.randint(0, len(path))]
+        seen.look(simulator, state)
+        ground, worth = seen.ground(), worth_of(seen)
+        watched = (
+            (seen.counts < _COMMON) | seen.notes.events[:, :, SEEN].any(axis=1) | seen.cargo
+        ) & ~rest.restless
+        hauls = np.minimum(hauls_of(seen, ground)[1], _LONGEST_HAUL)
+        leaning = Leaning(
+            ground, watched, worth + self._whim(worth), hauls, random.choice(_GREEDS), random.choice(_HASTES)
+        )
+        model = simulator.step, simulator.key, simulator.objects, simulator.tables
+        root, rows = after(simulator, state, head, self._dice), np.empty((simulator.most, 3), np.int32)
+        steps, moves = self._size, legal_moves(simulator, state)
+        found = delve(*model, root, moves, leaning, self._arena, rows, steps, self._dice)
+        path = np.concatenate([head, found.path])
+        if found.won:
+            self._plan = path
+        end = after(simulator, state, path, self._dice)
+        seen.look(simulator, end)
+        # What lies at the end of the best path may be out of the reach of walks from here.
+        seen.probe(steps // 100)
+        merit = header_of(end).score + float(worth @ seen.counts) - len(path) / 100
+        self._paths = sorted([*self._paths, (merit, path)], key=lambda kept: -kept[0])[:_PATHS_KEPT]
+        return found.steps + steps // 100 + len(head) + len(path)
