@@ -71,6 +71,13 @@ class Impressions:
         return found
 
     @property
+    def goodness(self) -> Tally:
+        """How good each kind is to touch. What is picked up for no reward, like a key, stays at +1."""
+        good = goodness_of(self.contacts)
+        good[(good == 0) & (share(self.contacts, TAKEN) + share(self.contacts, CHANGED) > 0.5)] = 1
+        return good
+
+    @property
     def cargo(self) -> Kinds:
         """The kinds that give way to the avatar and otherwise lie still."""
         stirred = self.notes.events[:, STIRRED, SEEN]

@@ -71,6 +71,8 @@ def worth_of(seen: Impressions) -> Tally:
     worth[(share(came, GAIN) < -0.5) | (share(came, LOSSES) > 0.5)] = -1
     worth[(share(went, GAIN) < -0.5) & (worth == 0) & ~seen.roaming] = 1
     worth[(share(emptied, LOSSES) > 0.9) & (worth == 0)] = 1
+    # Making a killer that stays for good is a setback, even if it is made of something that had to go.
+    worth[(goodness_of(seen.contacts) < 0) & (came[:, SEEN] > 0) & (went[:, SEEN] == 0)] = -1
     worth[_own(seen)] = 0
     worth[share(emptied, WINS) > 0.9] = -1
     return worth
@@ -79,7 +81,8 @@ def worth_of(seen: Impressions) -> Tally:
 def sought_by(seen: Impressions, worth: Tally) -> Kinds:
     """The most promising kinds to get near: those that win, else those that pay, else those never touched."""
     good, untouched = goodness_of(seen.contacts), seen.contacts[:, SEEN] == 0
-    useful = ((good > 0) & ~untouched) | (worth < 0) | (share(seen.contacts, CHANGED) > 0.5) & (good >= 0)
+    prey = (worth < 0) & (seen.notes.events[:, WENT, SEEN] > 0)
+    useful = ((good > 0) & ~untouched) | prey | (share(seen.contacts, CHANGED) > 0.5) & (good >= 0)
     for kinds in (good > 2, useful, seen.cargo, untouched):
         if (found := kinds & (seen.counts > 0) & ~_own(seen)).any():
             break

@@ -10,7 +10,7 @@ from rulescout.core.kernel import Words
 from rulescout.core.simulator import Simulator
 from rulescout.plan.budget import Budget
 from rulescout.plan.deadlines import Deadlines
-from rulescout.plan.goodness import Impressions, goodness_of
+from rulescout.plan.goodness import Impressions
 from rulescout.plan.hauls import hauls_of, stances
 from rulescout.plan.influence import Heat, Influence, normalised, plain, spread
 from rulescout.plan.notes import Tally
@@ -39,7 +39,7 @@ class InfluenceMcts(OpenLoopMcts):
             self._form = seen.form
             seen.forget()
         seen.probe(self._probed)
-        influence, spent = self._survey(simulator, state, goodness_of(seen.contacts))
+        influence, spent = self._survey(simulator, state, seen.goodness)
         return self._search(simulator, state, influence, self._probed + spent)
 
     def _survey(self, simulator: Simulator, state: Words, goodness: Tally) -> tuple[Influence, int]:
@@ -67,14 +67,15 @@ class MendedInfluenceMcts(InfluenceMcts):
 
     def _survey(self, simulator: Simulator, state: Words, goodness: Tally) -> tuple[Influence, int]:
         seen, spent = self._seen, self._deadlines.walk(simulator, state, self._probed)
-        goodness[seen.solid & (goodness < 0)] = (
-            0  # Paths go round a trap already. Its chill would close them.
-        )
+        # Paths go round a trap already, and its chill would close them.
+        goodness[seen.solid & (goodness < 0)] = 0
         goodness[self._deadlines.needed()] = _NEED
         ground = seen.ground(seen.cargo)
         bound, hauls = hauls_of(seen, ground)
         rows = seen.rows[bound[seen.rows[:, 0]]]
         goodness[bound] = 0  # It is not the cargo that should be neared, but the right side of it.
         sources = [*self._sources(goodness), (_STANCE, stances(seen, ground, bound, hauls))]
+        if not (goodness * seen.counts > 0).any() and not bound.any():
+            seen.forget()  # With nothing left to seek, what was once of no use is worth another try.
         haul = int(hauls[rows[:, 0], cells_of(ground, rows[:, 1:])].sum())
         return Influence(ground, self._map(ground, sources, along_paths=True), bound, hauls, haul), spent

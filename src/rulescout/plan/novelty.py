@@ -29,6 +29,7 @@ NODE = np.dtype(
 _FACTS = 1 << 18
 # Priorities are in doublings of a count. A move costs this much.
 _MOVE = 0.01
+_LONGEST_WAIT = 40
 # A state of this many words, or with this many objects to watch, counts as one step more.
 _HEAVY, _CROWDED = 500, 50
 
@@ -46,6 +47,8 @@ class Leaning(NamedTuple):
     """What a unit of progress is worth."""
     haste: float
     """What a push is worth."""
+    idle: int
+    """The move with which to let things come to rest after each other move, or -1 to go straight on."""
 
 
 class Finding(NamedTuple):
@@ -56,7 +59,7 @@ class Finding(NamedTuple):
 
 
 _LEANING = numba.typeof(
-    Leaning(NO_INFLUENCE.ground, NO_INFLUENCE.cargo, np.empty(0), NO_INFLUENCE.hauls, 0.0, 0.0)
+    Leaning(NO_INFLUENCE.ground, NO_INFLUENCE.cargo, np.empty(0), NO_INFLUENCE.hauls, 0.0, 0.0, 0)
 )
 
 
@@ -90,6 +93,18 @@ def _rarest(leaning: Leaning, rows: Words, stage: int, counts: Words) -> float:
     return float(np.log2(least))
 
 
+@kernel
+def _settle(step: Step, key: Key, tables: Words, state: Words, spare: Words, idle: int) -> int:
+    """Wait until nothing moves, and say how many ticks that took."""
+    for waited in range(_LONGEST_WAIT):
+        clone(state, spare)
+        step(tables, spare, idle)
+        if not goes_on(state) or key(tables, spare) == key(tables, state):
+            return waited
+        clone(spare, state)
+    return _LONGEST_WAIT
+
+
 @typed_entry((STEP, KEY, OBJECTS, WORDS, WORDS, WORDS, _LEANING, WORDS, ROWS, numba.int64, DICE))
 def delve(
     step: Step,
@@ -110,6 +125,7 @@ def delve(
     heap: Any = np.empty(room, ENTRY)
     known: Any = np.zeros(table_length(room), SLOT)
     situations, counts = known.copy(), np.zeros(_FACTS, np.int32)
+    spare = np.empty_like(root)
     clone(root, arena)
     slot_of(known, key(tables, root)).count = 1
     push(heap, 0, 0.0, 0)
@@ -123,10 +139,11 @@ def delve(
         for turn in range(len(moves)):
             state, node = arena[free : free + len(root)], nodes[count]
             node.parent, node.action, node.start = index, moves[(first + turn) % len(moves)], free
-            node.depth = parent.depth + 1
             branch(arena[parent.start :], state, dice)
             step(tables, state, node.action)
-            steps += 1 + header(state).used / _HEAVY
+            waited = _settle(step, key, tables, state, spare, leaning.idle) if leaning.idle >= 0 else 0
+            node.depth = parent.depth + 1 + waited
+            steps += (1 + waited + (leaning.idle >= 0)) * (1 + header(state).used / _HEAVY)
             if header(state).outcome == WIN:
                 best, won = count, True
                 break
@@ -153,7 +170,7 @@ def delve(
             if promise > highest:
                 best, highest = count, promise
             count, queued, free = count + 1, queued + 1, free + (header(state).used + 1) // 2 * 2
-    path = np.empty(nodes[best].depth, np.int32)
-    for depth in range(len(path) - 1, -1, -1):
-        path[depth], best = nodes[best].action, nodes[best].parent
+    path = np.full(nodes[best].depth, leaning.idle, np.int32)
+    while best:
+        path[nodes[nodes[best].parent].depth], best = nodes[best].action, nodes[best].parent
     return Finding(path, won, int(steps))

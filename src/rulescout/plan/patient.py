@@ -28,7 +28,7 @@ _PILOT_SHARE = 4
 _CREDIT_MOVES, _LARGEST = 4, 400_000
 _GREEDS, _HASTES = (0.5, 1.0, 2.0, 4.0), (0.0, 0.1, 0.3, 1.0)
 _WHIMS = (-0.25, -1.0)
-_PATHS_KEPT = 8
+_PATHS_KEPT, _FROM_A_PATH = 8, 0.6
 _LONGEST_HAUL = 20
 # A kind that is this common and has never been seen to change is scenery.
 _COMMON = 20
@@ -71,7 +71,7 @@ class Patient(UnaidedScout):
                 return True
             self._start, self._paths = here, []
         while self._saved >= self._size and not len(self._plan):
-            self._saved -= max(self._search(simulator, state, rest), self._size // 4)
+            self._saved -= max(self._search(simulator, state, rest, idle), self._size // 4)
             self._size = min(self._size * 5 // 4 + 1, _LARGEST)
         return rest.found
 
@@ -83,32 +83,39 @@ class Patient(UnaidedScout):
             whim[self._random.choice(idle.tolist())] = self._random.choice(_WHIMS)
         return whim
 
-    def _search(self, simulator: Simulator, state: Words, rest: Rest) -> int:
-        """Make one search, and say what it cost."""
-        random, seen, head = self._random, self._seen, self._plan
-        if self._paths and random.random() < 0.6:
-            path = random.choice(self._paths)[1]
-            head = path[: random.randint(0, len(path))]
-        seen.look(simulator, state)
+    def _leaning(self, rest: Rest, idle: int) -> Leaning:
+        random, seen = self._random, self._seen
         ground, worth = seen.ground(), worth_of(seen)
-        watched = (
-            (seen.counts < _COMMON) | seen.notes.events[:, :, SEEN].any(axis=1) | seen.cargo
-        ) & ~rest.restless
-        hauls = np.minimum(hauls_of(seen, ground)[1], _LONGEST_HAUL)
-        leaning = Leaning(
-            ground, watched, worth + self._whim(worth), hauls, random.choice(_GREEDS), random.choice(_HASTES)
+        changing = (seen.counts < _COMMON) | seen.notes.events[:, :, SEEN].any(axis=1) | seen.cargo
+        settles = rest.found and not rest.restless.any() and self._paths and random.random() < 0.5
+        return Leaning(
+            ground,
+            watched=changing & ~rest.restless,
+            worth=worth + self._whim(worth),
+            hauls=np.minimum(hauls_of(seen, ground)[1], _LONGEST_HAUL),
+            greed=random.choice(_GREEDS),
+            haste=random.choice(_HASTES),
+            idle=idle if settles else -1,
         )
+
+    def _search(self, simulator: Simulator, state: Words, rest: Rest, idle: int) -> int:
+        """Make one search, and say what it cost."""
+        seen, head = self._seen, np.empty(0, np.int32)
+        if self._paths and self._random.random() < _FROM_A_PATH:
+            path = self._random.choice(self._paths)[1]
+            head = path[: self._random.randint(0, len(path))]
+        seen.look(simulator, state)
         model = simulator.step, simulator.key, simulator.objects, simulator.tables
         root, rows = after(simulator, state, head, self._dice), np.empty((simulator.most, 3), np.int32)
-        steps, moves = self._size, legal_moves(simulator, state)
-        found = delve(*model, root, moves, leaning, self._arena, rows, steps, self._dice)
+        moves, leaning = legal_moves(simulator, state), self._leaning(rest, idle)
+        found = delve(*model, root, moves, leaning, self._arena, rows, self._size, self._dice)
         path = np.concatenate([head, found.path])
         if found.won:
             self._plan = path
-        end = after(simulator, state, path, self._dice)
+        end, probed = after(simulator, state, path, self._dice), self._size // 100
         seen.look(simulator, end)
         # What lies at the end of the best path may be out of the reach of walks from here.
-        seen.probe(steps // 100)
-        merit = header_of(end).score + float(worth @ seen.counts) - len(path) / 100
+        seen.probe(probed)
+        merit = header_of(end).score + float(worth_of(seen) @ seen.counts) - len(path) / 100
         self._paths = sorted([*self._paths, (merit, path)], key=lambda kept: -kept[0])[:_PATHS_KEPT]
-        return found.steps + steps // 100 + len(head) + len(path)
+        return found.steps + probed + len(head) + len(path)
