@@ -1,4 +1,4 @@
-"""Learned worlds drawn in ASCII: each character is the first letter of a kind, and a capital is the avatar."""
+"""Learned worlds drawn in ASCII: a character is the first letter of a kind, and a capital is the avatar."""
 
 from rulescout.core.observation import KIND, OUTCOMES, Object, Observation, X, Y
 from rulescout.core.simulator import header_of

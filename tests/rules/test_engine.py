@@ -112,7 +112,8 @@ def test_a_random_mover_goes_every_way():
 
 
 def test_a_spawner_keeps_its_beat_and_its_odds():
-    rules = "nest or egg stays still\neach nest, when the tick is 1 plus a multiple of 4: it makes egg, 25% of the time"
+    rules = "nest or egg stays still\n"
+    rules += "each nest, when the tick is 1 plus a multiple of 4: it makes egg, 25% of the time"
     assert 80 < len(Imagined(rules, "n").press("nil " * 1600).places("egg")) < 120
 
 

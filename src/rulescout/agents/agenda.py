@@ -79,6 +79,8 @@ class Agenda:
             return rulebook
         harmless = {*aim.sought, *rulebook.players, *rulebook.made_by(form)}
         untested = self._knowledge.contacts.untested
-        strange = [k for k in rulebook.kinds if k not in harmless and all(untested(p, k) for p in rulebook.players)]
+        strange = [
+            k for k in rulebook.kinds if k not in harmless and all(untested(p, k) for p in rulebook.players)
+        ]
         fear = Rule((form,), "touches", tuple(strange), (Phrase("lose"),))
         return replace(rulebook, rules=(*rulebook.rules, fear)) if strange else rulebook

@@ -4,7 +4,11 @@ from collections import Counter
 from collections.abc import Hashable
 from random import Random
 
+import numpy as np
+
 from rulescout.agents.knowledge import Knowledge
+from rulescout.core.observation import KIND, X, Y
+from rulescout.plan.subgoals import harms
 
 # A mute button is pressed this often at once, then now and again: it may only have been blocked.
 _FIRST_PRESSES, _MOST_PRESSES = 3, 12
@@ -31,10 +35,16 @@ class Buttons:
             return None
         rulebook = knowledge.rulebook
         working = rulebook.buttons_of(form)
-        if not working or self._random.random() < _NOW_AND_AGAIN:
-            least = _MOST_PRESSES
-        else:
-            least = _FIRST_PRESSES if len(knowledge.evidence.moments) < 50 else 1
+        least = _MOST_PRESSES if not working or self._random.random() < _NOW_AND_AGAIN else _FIRST_PRESSES
         now = self._circumstances()
         mute = [b for b in knowledge.evidence.actions if b not in working and self._presses[now, b] < least]
-        return self._random.choice(mute) if mute else None
+        return self._random.choice(mute) if mute and not (len(working) > 3 and self._hemmed_in()) else None
+
+    def _hemmed_in(self) -> bool:
+        """Whether the avatar faces something that blocks it, which might swallow a shot unseen."""
+        belief = self._knowledge.belief
+        seen, tracks = belief.seen, belief.tracks
+        ahead = tracks[belief.avatar, X : Y + 1] + np.multiply(seen.facing, seen.cell)
+        there = tracks[(abs(tracks[:, X : Y + 1] - ahead) < seen.cell).all(axis=1), KIND]
+        blockers = {kind for kind, _ in harms(self._knowledge.rulebook, belief.form, "blocked")}
+        return any(seen.kinds[kind] in blockers for kind in there)

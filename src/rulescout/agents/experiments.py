@@ -2,10 +2,11 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from rulescout.agents.knowledge import Knowledge
 from rulescout.core.observation import RUNNING
-from rulescout.plan.subgoals import Reasoner, harms
+from rulescout.plan.subgoals import FATAL, Reasoner, harms
 from rulescout.plan.survey import Survey
 from rulescout.plan.terrain import BARRIER
 from rulescout.rules.language import HEALTH, REMOVALS, Ending, Phrase, Rule, Trigger
@@ -13,7 +14,7 @@ from rulescout.rules.rulebook import Rulebook
 
 # The order in which goals are tried, before failures set them back.
 FIRST_CONTACT, SECOND_CONTACT, WINNING, RETEST = range(4)
-CLEARING, PREPARING, LAST_RETEST, SURVIVING, CLEARING_AGAIN = 4, 5, 5.5, 9, 8
+CLEARING, DARING_RETEST, PREPARING, LAST_RETEST, CLEARING_AGAIN, SURVIVING = 4, 4.8, 5, 5.5, 8, 9
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,15 @@ class Goal:
 
 
 WIN = Goal(WINNING, ("win",), patience=150)
-SURVIVE = Goal(SURVIVING, ("survive",), endings=(Ending("win", (Phrase("late", (), (10**8,)),)),), patience=2500)
+SURVIVE = Goal(
+    SURVIVING, ("survive",), endings=(Ending("win", (Phrase("late", (), (10**8,)),)),), patience=2500
+)
 
 
 def experiments(knowledge: Knowledge, survey: Survey, failures: Mapping[Hashable, int]) -> Iterator[Goal]:
     """The experiments that can be tried from here. Contacts of one tier are one goal: the nearest will do."""
     tiers: dict[tuple[float, int, bool], list[Rule]] = {}
-    for tier, reckless, rule in _contacts(knowledge, survey):
+    for tier, rule, reckless in _contacts(knowledge, survey):
         tiers.setdefault((tier, failures[rule], reckless), []).append(rule)
     for (tier, _, reckless), rules in tiers.items():
         yield Goal(tier, tuple(rules), tuple(rules), reckless=reckless)
@@ -56,55 +59,83 @@ def experiments(knowledge: Knowledge, survey: Survey, failures: Mapping[Hashable
         yield SURVIVE if endings else replace(SURVIVE, tier=SURVIVING + 5)
 
 
+class _Trial(NamedTuple):
+    tier: float
+    contact: Rule
+    reckless: bool = False
+
+
 def _meeting(mover: str, trigger: Trigger, kind: str, *conditions: Phrase) -> Rule:
     return Rule((mover,), trigger, (kind,), (Phrase("win"),), conditions)
 
 
-def _contacts(knowledge: Knowledge, survey: Survey) -> Iterator[tuple[float, bool, Rule]]:
-    """Contacts worth making, each with its tier and whether it is worth dying for."""
-    rulebook, facts, log, form = survey.rulebook, survey.facts, knowledge.contacts, survey.facts.form
+def _contacts(knowledge: Knowledge, survey: Survey) -> Iterator[_Trial]:
+    rulebook, form = survey.rulebook, survey.facts.form
     if form is None:
         return
-    tools, pushed = rulebook.made_by(form), rulebook.shoved_by(form)
-    loads = [kind for kind in rulebook.shoved_by(form, *tools) if kind in facts.present]
-    killers = [(kind, rule) for kind, rule in harms(rulebook, form, "vanishes", "lose") if kind in facts.present]
-    deadly = {kind for kind, rule in killers if all(map(facts.meet, rule.conditions))}
-    # Only an agent that began with no rules knows all that has been tried.
-    thorough = not knowledge.known.motions
+    tools = rulebook.made_by(form)
     for kind in rulebook.kinds:
-        if kind not in facts.present or kind in rulebook.players or kind in tools:
-            continue
-        still = rulebook.motion_of[kind].style == "still"
-        yield from ((SECOND_CONTACT, False, _meeting(t, "touches", kind)) for t in tools if log.untested(t, kind))
-        if not survey.reachable(kind):
-            # What moves over deadly ground may be the way across.
-            if thorough and not still and survey.distances[kind] < 3 * BARRIER and log.untested(form, kind):
-                yield RETEST, True, _meeting(form, "runs into", kind)
-            continue
-        for load in loads if still else ():
-            if log.untested(load, kind) if load != kind else thorough and survey.count(kind) > 1 and (load, kind) not in log.met:
-                yield SECOND_CONTACT, False, _meeting(load, "runs into", kind)
-        if kind in deadly or kind in pushed:
-            continue
-        if log.untested(form, kind):
-            yield FIRST_CONTACT, False, _meeting(form, "runs into", kind)
-        elif thorough and not still and ("", kind) not in log.stood:
-            # It stops the avatar, but what if it is the one that moves?
-            yield SECOND_CONTACT, False, _meeting(form, "touches", kind)
-        elif still and (richest := log.richest.get((form, kind))) and not _removable(rulebook, kind, form):
-            gains = [amount / max(richest.get(name, 0), 0.1) for name, amount in facts.held.items()]
-            if max(gains) > 1:
-                yield RETEST if max(gains) > 2 else LAST_RETEST, False, _meeting(form, "runs into", kind)
+        if kind in survey.facts.present and kind not in (*rulebook.players, *tools):
+            yield from _by_proxy(knowledge, survey, form, kind)
+            yield from _in_person(knowledge, survey, form, kind)
     # Where the avatar lives only by being on something, a bump may knock it off.
-    for ground in (kind for kind, rule in killers if thorough and any(c.word == "off" for c in rule.conditions)):
+    for ground, rule in harms(rulebook, form, *FATAL) if knowledge.from_scratch else ():
         for wall, _ in harms(rulebook, form, "blocked"):
-            if wall in facts.present and (wall, ground) not in log.stood:
-                yield SECOND_CONTACT, False, _meeting(form, "runs into", wall, Phrase("on", (ground,)))
+            rides = any(condition.word == "off" for condition in rule.conditions)
+            if (
+                rides
+                and {wall, ground} <= survey.facts.present
+                and (wall, ground) not in knowledge.contacts.stood
+            ):
+                yield _Trial(SECOND_CONTACT, _meeting(form, "runs into", wall, Phrase("on", (ground,))))
+
+
+def _by_proxy(knowledge: Knowledge, survey: Survey, form: str, kind: str) -> Iterator[_Trial]:
+    """Hitting a kind with a shot, and pushing things into it."""
+    rulebook, log, tools = survey.rulebook, knowledge.contacts, survey.rulebook.made_by(form)
+    yield from (
+        _Trial(SECOND_CONTACT, _meeting(tool, "touches", kind)) for tool in tools if log.untested(tool, kind)
+    )
+    if rulebook.motion_of[kind].style != "still" or not survey.reachable(kind):
+        return
+    for load in rulebook.shoved_by(form, *tools):
+        twins = knowledge.from_scratch and (load, kind) not in log.met and survey.count(kind) > 1
+        if load in survey.facts.present and (twins if load == kind else log.untested(load, kind)):
+            yield _Trial(SECOND_CONTACT, _meeting(load, "runs into", kind))
+
+
+def _in_person(knowledge: Knowledge, survey: Survey, form: str, kind: str) -> Iterator[_Trial]:
+    rulebook, facts, log = survey.rulebook, survey.facts, knowledge.contacts
+    still, meeting = rulebook.motion_of[kind].style == "still", _meeting(form, "runs into", kind)
+    deadly = any(k == kind and all(map(facts.meet, r.conditions)) for k, r in harms(rulebook, form, *FATAL))
+    richest = log.richest.get((form, kind), facts.held)
+    growth = max(amount / max(richest.get(name, 0), 0.1) for name, amount in facts.held.items())
+    if kind in rulebook.shoved_by(form):
+        return
+    if not survey.reachable(kind):
+        # What moves over deadly ground may be the way across.
+        near = survey.distances[kind] < 3 * BARRIER
+        if knowledge.from_scratch and not still and near and log.untested(form, kind):
+            yield _Trial(RETEST, meeting, reckless=True)
+    elif deadly:
+        # A new form, or something in hand, may protect.
+        if knowledge.from_scratch and (log.untested(form, kind) or growth >= 10):
+            yield _Trial(DARING_RETEST, meeting, reckless=True)
+    elif log.untested(form, kind):
+        yield _Trial(FIRST_CONTACT, meeting)
+    elif not still:
+        # It stops the avatar, but what if it is the one that moves?
+        if knowledge.from_scratch and ("", kind) not in log.stood:
+            yield _Trial(SECOND_CONTACT, _meeting(form, "touches", kind))
+    elif growth > 1 and not _removable(rulebook, kind, form):
+        yield _Trial(RETEST if growth > 2 else LAST_RETEST, meeting)
 
 
 def _removable(rulebook: Rulebook, kind: str, form: str) -> bool:
     rules = (rule for rule in rulebook.rules if form in rule.subjects + rule.others)
-    return any(effect.word in REMOVALS and kind in rule.party(effect) for rule in rules for effect in rule.effects)
+    return any(
+        effect.word in REMOVALS and kind in rule.party(effect) for rule in rules for effect in rule.effects
+    )
 
 
 def _preparations(knowledge: Knowledge, survey: Survey) -> Iterator[Goal]:
@@ -112,7 +143,9 @@ def _preparations(knowledge: Knowledge, survey: Survey) -> Iterator[Goal]:
     evidence = knowledge.evidence
     wishes = [Phrase("some", (form,)) for form in survey.rulebook.players]
     most = evidence.moments["held"].max(axis=0, initial=0).tolist()
-    caps = {e.names[0]: e.numbers[1] for rule in survey.rulebook.rules for e in rule.effects if e.word == "fills"}
+    caps = {
+        e.names[0]: e.numbers[1] for rule in survey.rulebook.rules for e in rule.effects if e.word == "fills"
+    }
     wishes += [
         Phrase("has", (name,), (caps.get(name, 2 * amount),))
         for name, amount in zip(evidence.resources, most, strict=False)
@@ -120,7 +153,9 @@ def _preparations(knowledge: Knowledge, survey: Survey) -> Iterator[Goal]:
     ]
     for wish in wishes:
         if not survey.facts.meet(wish):
-            yield Goal(PREPARING, (wish._replace(numbers=()),), endings=(Ending("win", (wish,)),), patience=60)
+            yield Goal(
+                PREPARING, (wish._replace(numbers=()),), endings=(Ending("win", (wish,)),), patience=60
+            )
 
 
 def _clearings(knowledge: Knowledge, survey: Survey) -> Iterator[Goal]:

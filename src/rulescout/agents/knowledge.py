@@ -22,6 +22,8 @@ class Knowledge:
 
     def __init__(self, actions: Sequence[str], known: Rulebook) -> None:
         self.rulebook = self.known = known
+        self.from_scratch = not known.motions
+        """Only then does `contacts` hold all that has ever been tried."""
         self.evidence = Evidence(actions, known.kinds)
         self.evidence.cases(known)
         self.contacts = ContactLog(self.evidence, known)
@@ -52,8 +54,12 @@ class Knowledge:
             return news
         if len(seen.kinds) > len(self.rulebook.kinds):
             self.revise()
-        elif surprise and (news or self._unfitted >= max(self._waits[surprise], cases // _CASES_A_MOVE[surprise])):
-            self._waits[surprise] = 1 if self.revise() else min(2 * self._waits[surprise], _LONGEST_WAIT[surprise])
+        elif surprise and (
+            news or self._unfitted >= max(self._waits[surprise], cases // _CASES_A_MOVE[surprise])
+        ):
+            self._waits[surprise] = (
+                1 if self.revise() else min(2 * self._waits[surprise], _LONGEST_WAIT[surprise])
+            )
         return news
 
     def revise(self) -> bool:

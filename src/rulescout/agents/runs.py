@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from math import inf
 
 from rulescout.agents.scout import Scout
 from rulescout.agents.view import OutOfMovesError, View
@@ -13,6 +14,8 @@ Watch = Callable[[], None]
 # Thinking matters less while learning, where a lost game is one more lesson.
 LEARNING_STEPS = 1000
 _SETTLED_MOVES = 600
+# A level that has bred this many more objects has nothing to teach that is worth the time.
+_RUNAWAY = 1000
 _MOST_ROUNDS = 12
 _LOSSES_A_LEVEL = 5
 
@@ -21,7 +24,8 @@ def run_episode(view: View, scout: Scout, level: int, curious: bool, watch: Watc
     """Play until the game ends or a curious scout has no more to learn from it. `watch` sees each move."""
     seen = view.reset(level)
     scout.begin(seen, curious)
-    while seen.outcome == "running" and (action := scout.act()) is not None:
+    crowd = len(seen.table) + _RUNAWAY if curious else inf
+    while seen.outcome == "running" and len(seen.table) < crowd and (action := scout.act()) is not None:
         seen = view.step(action)
         scout.observe(action, seen)
         watch()

@@ -2,7 +2,7 @@
 
 from rulescout.core.observation import Observation
 from rulescout.core.vocabulary import Vocabulary
-from rulescout.plan.subgoals import harms
+from rulescout.plan.subgoals import FATAL, harms
 from rulescout.plan.survey import Survey
 from rulescout.rules.belief import Belief
 from rulescout.rules.printer import either
@@ -15,6 +15,6 @@ def strategy(rulebook: Rulebook, seen: Observation) -> str | None:
     aim = survey.aim(rulebook)
     if aim is None or not aim.steps:
         return None
-    deadly = {kind for kind, _ in harms(rulebook, survey.facts.form, "vanishes", "lose")}
+    deadly = {kind for kind, _ in harms(rulebook, survey.facts.form, *FATAL)}
     avoided = [kind for kind in rulebook.kinds if kind in deadly]
     return ", then ".join(aim.steps) + (f", avoiding {either(avoided)}" if avoided else "")

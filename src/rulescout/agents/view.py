@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from weakref import WeakKeyDictionary, ref
 
 from rulescout.core.errors import InputError
+from rulescout.core.interrupts import uninterrupted
 from rulescout.core.observation import Observation
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.vocabulary import Vocabulary
@@ -22,12 +23,12 @@ class Referee:
         self.trace = Trace(tuple(world.actions))
         self.moves = 0
         self._world, self._budget, self._first_seed = world, moves, first_seed
-        self._vocabulary = Vocabulary()
-        self.view = View(self.trace.actions, tuple(levels))
+        self._levels, self._vocabulary = tuple(levels), Vocabulary()
+        self.view = View(self.trace.actions, self._levels)
         _REFEREES[self.view] = ref(self)
 
     def _reset(self, level: int) -> Observation:
-        if level not in self.view.levels:
+        if level not in self._levels:
             raise InputError(f"level {level} is not among those open to the agent")
         seed = self._first_seed + len(self.trace.episodes)
         seen = self._vocabulary.translate(self._world.reset(level, seed))
@@ -39,9 +40,10 @@ class Referee:
             raise OutOfMovesError
         seen = self._vocabulary.translate(self._world.step(action))
         episode = self.trace.episodes[-1]
-        # One statement, so that Ctrl-C cannot part an observation from its action.
-        episode.observations[len(episode.observations) :], episode.actions[len(episode.actions) :] = [seen], [action]
-        self.moves += 1
+        with uninterrupted():  # Ctrl-C must not part an observation from its action.
+            episode.observations.append(seen)
+            episode.actions.append(action)
+            self.moves += 1
         return seen
 
 

@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
@@ -24,3 +25,13 @@ def check_free(paths: Iterable[Path], overwrite: bool) -> None:
             raise InputError("exists already; choose another place, or pass --overwrite", path)
         if not path.parent.is_dir():
             raise InputError("is in a folder that does not exist", path)
+
+
+def parse_levels(text: str) -> tuple[int, ...]:
+    levels: list[int] = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*([0-9]{1,4})\s*(?:-\s*([0-9]{1,4})\s*)?", part)
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            raise InputError(f"--levels takes numbers and ranges, such as 0-2 or 0,3, not '{text}'")
+        levels += range(int(match[1]), int(match[2] or match[1]) + 1)
+    return tuple(dict.fromkeys(levels))

@@ -1,14 +1,13 @@
 """The work of `rulescout learn`: learn, save, show, test, and report."""
 
 import json
-import re
 import sys
 import time
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 
-from rulescout.cli.options import check_free
+from rulescout.cli.options import check_free, parse_levels
 from rulescout.cli.screen import ensure_compiled, err, out, progress, show_table
 from rulescout.core.errors import InputError
 from rulescout.core.parquet import load_trace, save_trace
@@ -21,16 +20,6 @@ from rulescout.studies.standard import split_levels, trial_seed
 from rulescout.worlds.make import make
 
 _RULES, _TRACE, _PAGE = _FILES = "game.rules", "trace.parquet", "report.html"
-
-
-def _parse_levels(text: str) -> tuple[int, ...]:
-    levels: list[int] = []
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*([0-9]{1,4})\s*(?:-\s*([0-9]{1,4})\s*)?", part)
-        if not match or int(match[2] or match[1]) < int(match[1]):
-            raise InputError(f"--levels takes numbers and ranges, such as 0-2 or 0,3, not '{text}'")
-        levels += range(int(match[1]), int(match[2] or match[1]) + 1)
-    return tuple(dict.fromkeys(levels))
 
 
 class Run:
@@ -54,7 +43,7 @@ class Run:
 
     def from_play(self, level_list: str | None, moves: int, seed: int, episodes: int) -> None:
         world = make(self._game)
-        levels = split_levels(world)[0] if level_list is None else _parse_levels(level_list)
+        levels = split_levels(world)[0] if level_list is None else parse_levels(level_list)
         check_levels(world, levels)
         self._prepare(_FILES)
         from rulescout.studies.lessons import Lesson
@@ -68,7 +57,9 @@ class Run:
             finally:
                 findings = Findings(self._name, lesson.rulebook, levels, lesson.referee.moves, lesson.seconds)
                 self._keep(findings, lesson.referee.trace)
-            self._show_rules(findings, f"{doing} {'━' * 10}" if out.encoding.startswith("utf") else f"{doing}:")
+            self._show_rules(
+                findings, f"{doing} {'━' * 10}" if out.encoding.startswith("utf") else f"{doing}:"
+            )
             self._test(findings, world, seed, episodes)
         except KeyboardInterrupt:
             err.print(f"Stopped. What was learned is saved in {self._folder}: {', '.join(self._saved)}")
@@ -113,7 +104,9 @@ class Run:
             task = bars.add_task(f"Playing {span(levels)}", total=len(levels) * episodes, unit="episodes")
             for level in levels:
                 for episode in range(episodes):
-                    findings.tests.append(play_by_rules(world, findings.rulebook, level, trial_seed(seed, episode)))
+                    findings.tests.append(
+                        play_by_rules(world, findings.rulebook, level, trial_seed(seed, episode))
+                    )
                     bars.advance(task)
             findings.accuracy = accuracy(findings.rulebook, Trace(tuple(world.actions), findings.tests))
 
@@ -139,7 +132,9 @@ class Run:
             "learn_moves": findings.moves,
             "learn_seconds": round(findings.seconds, 3),
             "rules": findings.rulebook.lines(),
-            "episodes": [{"level": e.level, "seed": e.seed, "won": e.won, "score": e.score} for e in findings.tests],
+            "episodes": [
+                {"level": e.level, "seed": e.seed, "won": e.won, "score": e.score} for e in findings.tests
+            ],
             "accuracy": [asdict(row) for row in findings.accuracy],
             "strategy": findings.strategy,
             "folder": str(self._folder),

@@ -14,10 +14,12 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
+from rulescout.core.interrupts import uninterrupted
 from rulescout.core.linking import ArgumentCache, Helper
 
 Words = NDArray[np.int32]
@@ -86,9 +88,23 @@ def entry(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+class _Shielded(CPUDispatcher):  # type: ignore[misc]
+    """Numba runs Python code to pass a function to a kernel, and crashes if that code is interrupted."""
+
+    def __call__(self, *arguments: Any) -> Any:
+        with uninterrupted():
+            return super().__call__(*arguments)
+
+
 def typed_entry(signature: Any) -> Callable[[Function], Function]:
     """Compile, at import, a kernel that is passed a simulator's functions. It may allocate."""
-    return lambda function: _compile(function, signature)
+
+    def decorate(function: Function) -> Function:
+        compiled = _compile(function, signature)
+        compiled.__class__ = _Shielded
+        return compiled
+
+    return decorate
 
 
 def record(buffer: Words, layout: np.dtype[Any], start: int = 0) -> Any:

@@ -31,4 +31,6 @@ def check_levels(world: World, levels: Sequence[int]) -> None:
         raise InputError("no level was given to play on")
     for level in levels:
         if level not in world.levels:
-            raise InputError(f"the game has no level {level}; its levels are {', '.join(map(str, world.levels))}")
+            raise InputError(
+                f"the game has no level {level}; its levels are {', '.join(map(str, world.levels))}"
+            )

@@ -204,11 +204,11 @@ def _overlaps(
 @routine
 def _meet(case: Case, one: Words, at: Places, other: Words, other_at: Places) -> None:
     kind, there = other[KIND], other_at.early
-    case.early_sure |= np.int64(_overlaps(one, at, at.early, other, other_at, there, True)) << kind
+    case.early_sure |= (_overlaps(one, at, at.early, other, other_at, there, True)) << kind
     there |= other_at.loose
-    case.early_maybe |= np.int64(_overlaps(one, at, at.early, other, other_at, there, False)) << kind
-    case.late_sure |= np.int64(_overlaps(one, at, at.late, other, other_at, other_at.late, True)) << kind
-    case.late_maybe |= np.int64(_overlaps(one, at, at.loose, other, other_at, other_at.loose, False)) << kind
+    case.early_maybe |= (_overlaps(one, at, at.early, other, other_at, there, False)) << kind
+    case.late_sure |= (_overlaps(one, at, at.late, other, other_at, other_at.late, True)) << kind
+    case.late_maybe |= (_overlaps(one, at, at.loose, other, other_at, other_at.loose, False)) << kind
 
 
 @kernel
@@ -226,10 +226,10 @@ def _meet_edge(tick: Tick, case: Case, one: Words, at: Places) -> None:
     outside = 0
     for place in range(7):
         outside |= _outside(tick, one, at.x[place], at.y[place]) << place
-    case.early_sure |= np.int64(at.early & ~outside == 0) << EDGE_KIND
-    case.early_maybe |= np.int64(at.early & outside != 0) << EDGE_KIND
-    case.late_sure |= np.int64(at.late & ~outside == 0) << EDGE_KIND
-    case.late_maybe |= np.int64(at.loose & outside != 0) << EDGE_KIND
+    case.early_sure |= (at.early & ~outside == 0) << EDGE_KIND
+    case.early_maybe |= (at.early & outside != 0) << EDGE_KIND
+    case.late_sure |= (at.late & ~outside == 0) << EDGE_KIND
+    case.late_maybe |= (at.loose & outside != 0) << EDGE_KIND
 
 
 @kernel
@@ -251,13 +251,13 @@ def _judge(tick: Tick, case: Case, then: Words, at: Places, breed: Breed) -> Non
         for row in range(len(tick.after)):
             other = tick.after[row]
             if row != at.after and other[X] == at.x[_END] and other[Y] == at.y[_END]:
-                case.landed |= 1 << np.int64(other[KIND])
+                case.landed |= 1 << other[KIND]
 
 
 @kernel
 def _witness(tick: Tick, case: Case, then: Words, at: Places, born: Words, shot: bool) -> None:
     """Note where a new object lies, as seen from an old one."""
-    bit = 1 << np.int64(born[KIND])
+    bit = 1 << born[KIND]
     way = then[HEADING] if at.after < 0 else tick.after[at.after, HEADING]
     for place in range(7):
         dx, dy = born[X] - at.x[place], born[Y] - at.y[place]
@@ -345,7 +345,9 @@ def _aim(tick: Tick, roles: Roles, places: Sequence[Places], x: int, y: int, out
     for row in range(len(tick.before) if roles.fires[tick.button] else 0):
         at, other = places[row], tick.before[row]
         for place in range(7):
-            if at.loose >> place & 1 and covers(tick.before[tick.avatar], x, y, other, at.x[place], at.y[place]):
+            if at.loose >> place & 1 and covers(
+                tick.before[tick.avatar], x, y, other, at.x[place], at.y[place]
+            ):
                 out[row].aimed = roles.fires[tick.button] * (at.after < 0)
                 kinds |= 1 << other[KIND]
     return kinds
@@ -356,8 +358,8 @@ def find_cases(
     tick: Tick,
     breeds: Sequence[Breed],
     roles: Roles,
-    met_before: Sequence[int],
-    met_after: list[int],
+    met_before: NDArray[np.int64],
+    met_after: NDArray[np.int64],
     places: Sequence[Places],
     out: Sequence[Case],
 ) -> None:
@@ -367,7 +369,7 @@ def find_cases(
     """
     _place_all(tick, breeds, roles, places)
     _meet_all(tick, roles, places, out)
-    player = 1 << np.int64(tick.before[tick.avatar, KIND]) if tick.avatar >= 0 else 0
+    player = 1 << tick.before[tick.avatar, KIND] if tick.avatar >= 0 else 0
     for row in range(len(tick.before)):
         case, then, at = out[row], tick.before[row], places[row]
         breed = breeds[then[KIND]]

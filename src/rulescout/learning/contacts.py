@@ -8,9 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulescout.learning.cases import STAYED, STRAYED, VANISHED, WRAPPED
-from rulescout.learning.cover import NEARLY_ALWAYS, Clause, Examples, Indices, Test, Truth, best_clause, best_of
+from rulescout.learning.cover import (
+    NEARLY_ALWAYS,
+    Clause,
+    Examples,
+    Indices,
+    Test,
+    Truth,
+    best_clause,
+    best_of,
+)
 from rulescout.learning.evidence import Evidence
-from rulescout.learning.motions import in_cells
 from rulescout.learning.reading import (
     FORM,
     applied,
@@ -21,8 +29,19 @@ from rulescout.learning.reading import (
     of_kinds,
     possible_conditions,
 )
+from rulescout.learning.strides import in_cells
 from rulescout.learning.tally import Records
-from rulescout.rules.language import BIRTHS, DETOURS, DIRECTIONS, EDGE, Phrase, Rule, Support, Trigger
+from rulescout.rules.language import (
+    BIRTHS,
+    CHANGES,
+    DETOURS,
+    DIRECTIONS,
+    EDGE,
+    Phrase,
+    Rule,
+    Support,
+    Trigger,
+)
 from rulescout.rules.layout import NO_WAY
 from rulescout.rules.rulebook import Rulebook
 
@@ -78,22 +97,28 @@ class Contacts:
                 self._explain(options, unexplained)
                 left = (unexplained > 0) & (cases["fate"] == VANISHED)
                 if effects[0][0].word == "vanishes" and subjects != self._forms and left.any():
-                    unexplained[np.isin(cases["moment"], self._explain_all_at_once(subjects[0], cases[left], born))] = 0
+                    unexplained[
+                        np.isin(cases["moment"], self._explain_clearing(subjects[0], cases[left], born))
+                    ] = 0
                     options[0].fades = True
                     self._choose(options, unexplained)
         for number in np.flatnonzero(born.any(axis=0)):
             self._explain(list(self._births(self._evidence.kinds[number])), born[:, number].copy())
         return self.rules
 
-    def _explain_all_at_once(self, kind: str, vanished: Records, born: NDArray[np.int64]) -> Indices:
-        """Look for a contact elsewhere that removed or changed all of a kind. Returns the moments explained."""
+    def _explain_clearing(self, kind: str, vanished: Records, born: NDArray[np.int64]) -> Indices:
+        """Look for a contact that removed or changed all of a kind, and return the moments explained."""
         evidence = self._evidence
         vanished = vanished[occurred(evidence, Phrase("clears", (kind,)), vanished)[1]]
         if not len(vanished):
             return np.empty(0, np.intp)
         heirs = names_in(evidence, np.bitwise_and.reduce(vanished["makes"], keepdims=True))
         effect = Phrase("converts", (kind, heirs[0])) if heirs else Phrase("clears", (kind,))
-        options = [self._option(subjects, effect, 2 * (subjects != self._forms) + 1, 0) for subjects in self._groups if subjects != (kind,)]
+        options = [
+            self._option(subjects, effect, 2 * (subjects != self._forms) + 1, 0)
+            for subjects in self._groups
+            if subjects != (kind,)
+        ]
         for option in options:
             option.events = option.cases["moment"]
         unexplained = np.zeros(len(born), np.int64)
@@ -104,8 +129,8 @@ class Contacts:
             born[explained, evidence.kinds.index(heirs[0])] = 0
         return explained
 
-    def _rival_effects(self, cases: Records) -> Iterator[list[tuple[Phrase, float, float]]]:
-        """Lists of effects that compete to explain the same events, each with its cost in all and per event."""
+    def _rival_effects(self, cases: Records) -> Iterator[Sequence[tuple[Phrase, float, float]]]:
+        """Lists of effects that compete for the same events, each with its cost in all and per event."""
         evidence, fate = self._evidence, cases["fate"]
         for shown, word in ((STAYED, "blocked"), (WRAPPED, "wraps"), (VANISHED, "vanishes")):
             if (fate == shown).any():
@@ -215,7 +240,7 @@ class Contacts:
         total = int(cases["count"][positive].sum())
 
         def conditions(clause: Clause) -> Iterator[Test]:
-            trigger, others = clause.labels[0]
+            _, others = clause.labels[0]
             if option.effect.word in ("reverses", "turns") or clause.hits < self._least(
                 option, others, total
             ):
@@ -266,13 +291,16 @@ class Contacts:
 
     def _triggers(self, option: _Option, counts: Truth) -> Iterator[Test]:
         detour = option.effect.word in DETOURS
-        if not detour:
+        # Whether all of a kind went is known only for the cases that keep their moment.
+        if not detour and (option.effect.word not in CHANGES or option.subjects == self._forms):
             yield Test(("always", ()), option.cost + 2, counts)
         costs: dict[Trigger, float] = {"runs into": 3} if detour else {"touches": 3, "runs into": 4}
         for trigger, cost in costs.items():
             met = contacts(trigger, option.effect, option.cases, option.positive) * counts
             kinds = names_in(self._evidence, met[option.positive])
-            choices = [(kind,) for kind in kinds if detour or kind not in self._walls(option, trigger)]
+            choices: list[tuple[str, ...]] = [
+                (kind,) for kind in kinds if detour or kind not in self._walls(option, trigger)
+            ]
             sure = contacts(trigger, option.effect, option.cases, option.positive & False)[
                 option.positive & counts
             ]
@@ -286,7 +314,7 @@ class Contacts:
                 )
 
     def _walls(self, option: _Option, trigger: Trigger) -> set[str]:
-        """The kinds that always block the subjects. A contact with one is often possible and never refuted."""
+        """The kinds that always block the subjects. Running into one is often possible, and never sure."""
         if trigger == "touches" or set(option.subjects) <= set(self._predictable):
             return set()
         blocks = (r for r in (*self._known, *self.rules) if r.does("blocked") and not r.conditions)

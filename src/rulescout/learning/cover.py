@@ -15,7 +15,7 @@ _CHANCE_BITS = 12
 # A rule that is right this often is taken as certain, and its misses as things not yet understood.
 NEARLY_ALWAYS = 0.85
 _SLIP_BITS = 4
-_MOST_CONDITIONS = 2
+_MOST_CONDITIONS = 3
 _RIVAL_SHARE = 0.25
 
 

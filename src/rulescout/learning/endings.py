@@ -60,7 +60,7 @@ def _guesses(evidence: Evidence, last: Records, running: Records) -> Iterator[tu
 def fit_endings(
     evidence: Evidence, cases: Records, known: Sequence[Ending], rules: Sequence[Rule]
 ) -> tuple[list[Ending], list[Rule]]:
-    """Endings for the games that `known` and `rules` do not explain. Those that come of a contact are rules."""
+    """Endings for the games that `known` and `rules` do not explain. One that a contact causes is a rule."""
     endings: list[Ending] = []
     touches: list[Rule] = []
     own = cases[cases["steered"] == 1]
@@ -78,9 +78,9 @@ def fit_endings(
             if isinstance(first, Phrase):
                 endings.append(Ending(outcome, clause.labels, support))
             else:
-                touches.append(
-                    Rule(tuple(evidence.forms), *first, (Phrase(outcome),), tuple(rest), support=support)
-                )
+                trigger, others = first
+                effects, forms = (Phrase(outcome),), tuple(evidence.forms)
+                touches.append(Rule(forms, trigger, others, effects, tuple(rest), support=support))
     endings += [ending for ending in _exhaustions(evidence, rules) if ending not in (*known, *endings)]
     return endings, touches
 
@@ -95,7 +95,7 @@ def in_order(evidence: Evidence, endings: Sequence[Ending]) -> list[Ending]:
 
 
 def _exhaustions(evidence: Evidence, rules: Sequence[Rule]) -> Iterator[Ending]:
-    """A dead avatar shows no resources, so running out of one must be inferred: it was low, and never none."""
+    """A dead avatar shows no resources, so running out must be inferred: one was low, and never at zero."""
     moments = evidence.moments
     lost, running = (moments["outcome"] == outcome for outcome in (LOSE, RUNNING))
     for at, name in enumerate(evidence.resources):

@@ -110,11 +110,12 @@ class Evidence:
             moment["born"][kind] += 1
         self._appeared |= int(_BITS[born > 0].sum())
         self._vanished |= int(_BITS[counts0 + born > counts].sum())
-        steps, movers = np.empty(len(after), STEP), np.empty(len(after), np.int32)
+        steps: Records = np.empty(len(after), STEP)
+        movers = np.empty(len(after), np.int32)
         facing = FACINGS.get(seen.facing, NO_WAY)
         count = find_steps(
             before, after, avatar_after, seen.tick, seen.cell, button, facing, movers, self.pursuits, steps
-        )  # type: ignore[arg-type]
+        )
         self.steps.add(steps[:count])
 
     def cases(self, rulebook: Rulebook) -> Records:
@@ -132,10 +133,11 @@ class Evidence:
             follows = tick.moment and self._ticks[tick.moment - 1].after is tick.before
             met = self._met if follows else np.zeros(len(tick.before), np.int64)
             self._met = np.zeros(len(tick.after), np.int64)
-            self.latest, places = np.zeros(len(tick.before), CASE), np.empty(len(tick.before), PLACES)
+            self.latest = np.zeros(len(tick.before), CASE)
+            places: Records = np.empty(len(tick.before), PLACES)
             find_cases(
                 tick, self._lens.breeds(tick.cell), self._lens.roles, met, self._met, places, self.latest
-            )  # type: ignore[arg-type]
+            )
             self._cases.add(self.latest)
         self._digested = len(self._ticks)
         return len(self._cases.records)

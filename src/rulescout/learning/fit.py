@@ -25,7 +25,7 @@ def fit(evidence: Evidence, known: Rulebook = NOTHING, guess: Rulebook = NOTHING
     `guess` is the previous fit. It only saves reading the evidence twice.
     """
     motions, shoves = fit_motions(evidence, known)
-    # Cases depend on what blocks and what is shot, and those are learned from cases. Twice round settles both.
+    # Cases depend on what blocks and what is shot, which is learned from cases. Twice round settles both.
     rules = [*known.rules, *shoves, *(rule for rule in guess.rules if not rule.does(*SHOVES))]
     for again in range(2):
         lens = Rulebook(tuple(_unaimed(motions, rules)), tuple(rules))

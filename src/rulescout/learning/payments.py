@@ -21,7 +21,9 @@ def _firings(evidence: Evidence, rule: Rule, cases: Records) -> Amounts:
     effect = rule.effects[0] if rule.effects else _NOTHING
     cases = cases[of_kinds(evidence, cases, rule.party(effect))]
     positive = (
-        np.ones(len(cases), np.bool_) if effect.word in ("score", "gains", "fills") else occurred(evidence, effect, cases)[1]
+        np.ones(len(cases), np.bool_)
+        if effect.word in ("score", "gains", "fills")
+        else occurred(evidence, effect, cases)[1]
     )
     if effect.word == "shoots" and rule.chance == 1:  # Even if it was spent at once.
         positive = np.ones(len(cases), np.bool_)

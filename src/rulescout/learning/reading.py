@@ -72,7 +72,7 @@ def occurred(evidence: Evidence, effect: Phrase, cases: Records) -> tuple[Truth,
     return ~everywhere, everywhere
 
 
-def contacts(trigger: Trigger, effect: Phrase, cases: Records, positive: Truth) -> NDArray[np.int64]:
+def contacts(trigger: Trigger, effect: Phrase, cases: Records, positive: Truth) -> Any:
     """What each case's object met, as far as `effect` is concerned."""
     if effect.word in ("reverses", "turns"):
         return cases["met_last"]
@@ -105,7 +105,7 @@ def of_the_game(evidence: Evidence, condition: Phrase, numbers: Any, before: boo
     elif word == "late":
         found = moments["tick"][numbers] >= condition.numbers[0]
     else:
-        found = (moments["tick"][numbers] - condition.numbers[0]) % condition.numbers[1] == 0
+        found = np.equal((moments["tick"][numbers] - condition.numbers[0]) % condition.numbers[1], 0)
     return found
 
 
@@ -138,7 +138,7 @@ def applied(evidence: Evidence, rule: Rule, effect: Phrase, cases: Records, posi
 
 
 def thresholds(evidence: Evidence, amounts: NDArray[np.int32]) -> Iterator[tuple[Phrase, float]]:
-    """Conditions on resources that split off some of these holdings, each as narrow as the evidence allows."""
+    """Conditions on resources that split these holdings, each as narrow as the evidence allows."""
     for at, name in enumerate(evidence.resources):
         values = np.unique(amounts[:, at]).tolist()
         for value in values[:: len(values) // _MOST_THRESHOLDS + 1] + values[-1:]:

@@ -63,8 +63,8 @@ def _note_shovers(step: Step, row: int, before: Words, after: Words, movers: Wor
         was = before[other[BEFORE]]
         alike = other[X] - was[X] == step.dx and other[Y] - was[Y] == step.dy and movers[index] != row
         if alike and covers(then, then[X], then[Y], other, other[X], other[Y]):
-            step.shovers |= 1 << np.int64(was[KIND])
-            step.riders |= np.int64(covers(then, then[X], then[Y], was, was[X], was[Y])) << was[KIND]
+            step.shovers |= 1 << was[KIND]
+            step.riders |= (covers(then, then[X], then[Y], was, was[X], was[Y])) << was[KIND]
 
 
 @kernel

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from rulescout.core.kernel import entry
 from rulescout.core.simulator import mix
 
-Records = NDArray[Any]
+Records = Any
+"""An array of records. NumPy's types say nothing of their fields."""
 
 
 def counted(fields: str) -> np.dtype[np.void]:

@@ -10,6 +10,7 @@ from rulescout.rules.language import (
     CHANGES,
     EDGE,
     EFFECTS,
+    SHOVES,
     Ending,
     Motion,
     Phrase,
@@ -64,7 +65,7 @@ def _join_effects(rules: Sequence[Rule]) -> Rule:
 
 def _contact(rule: Rule) -> Hashable:
     """Rules with the same key fire together, whichever side they are told from."""
-    if rule.chance < 1:
+    if rule.chance < 1 or rule.does(*SHOVES):
         return id(rule)
     sided = rule.is_exception or EDGE in rule.others or any(c.word in ABOUT_IT for c in rule.conditions)
     parties = (rule.subjects, rule.others) if sided else frozenset((rule.subjects, rule.others))

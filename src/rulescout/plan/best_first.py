@@ -4,12 +4,11 @@ It plans for one draw of the game's chances. A sibling's luck is the same, so it
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numba
 import numpy as np
 from numba import types
-from numpy.typing import NDArray
 
 from rulescout.core.kernel import Words, kernel, typed_entry
 from rulescout.core.observation import LOSE, RUNNING, WIN
@@ -113,9 +112,10 @@ def search(
 ) -> Plan:
     """The best plan that begins with one of `first`. `arena` and `rows` are scratch space."""
     room = limits.steps + len(actions) + 1
-    nodes: NDArray[np.void] = np.empty(room, NODE)
-    heap = np.empty(room, ENTRY)
-    known, visits = np.zeros(table_length(room), SLOT), np.zeros(table_length(room), SLOT)
+    nodes: Any = np.empty(room, NODE)
+    heap: Any = np.empty(room, ENTRY)
+    known: Any = np.zeros(table_length(room), SLOT)
+    visits: Any = np.zeros(table_length(room), SLOT)
     clone(root, arena)
     seen, top = appraise(objects, tables, root, guide, rows), nodes[0]
     top.value, top.progress, top.situation = seen

@@ -42,7 +42,7 @@ def guide(
     worths = np.array([worth.get(kind, 0) for kind in kinds], np.float64)
     bits = np.array([sum(role for role, names in roles.items() if kind in names) for kind in kinds], np.int32)
     # Progress must outweigh the longer walk to the next goal that it leaves.
-    leap = 2.0 * (ground.columns + len(ground.costs) // ground.columns)
+    leap = 2.0 * (ground.columns + ground.rows)
     return Guide(worths, bits, (worths != 0) | (bits != 0), ground, leap, float(greed), idle)
 
 

@@ -54,7 +54,9 @@ class Pilot:
     def safe_moves(self, simulator: Simulator, state: Words) -> list[int]:
         """The legal moves that risk the least."""
         self.forget()
-        moves: list[int] = self._safest(simulator, state, _legal(simulator, state), 0, _weight(state)).tolist()
+        moves: list[int] = self._safest(
+            simulator, state, _legal(simulator, state), 0, _weight(state)
+        ).tolist()
         return moves
 
     def choose(self, simulator: Simulator, state: Words, guide: Guide, calm: bool, daring: float = 0) -> int:
@@ -89,7 +91,7 @@ class Pilot:
     def _safest(
         self, simulator: Simulator, state: Words, legal: Words, daring: float, weight: float
     ) -> Words:
-        """The moves that are about as safe as any. If the planned one is quite safe, the rest are not judged."""
+        """The moves that are about as safe as any. If the planned one is safe, the rest are not judged."""
         seed, risks = self._random.getrandbits(48), {}
         haste = int(1 + _RISK_STEPS * weight / self._allowance)
         for action in dict.fromkeys([*self._plan[:1].tolist(), *legal.tolist()]):

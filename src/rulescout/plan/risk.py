@@ -22,7 +22,7 @@ _RISKS = np.array([0.0, 0.08, 0.25, 0.7])
 def _escape(
     step: Step, tables: Words, states: Words, path: Words, actions: Words, seed: int, losses: int
 ) -> tuple[bool, int]:
-    """Whether there are moves on from `states[1]` that lose few enough draws, and the steps that it took to tell.
+    """Whether some moves on from `states[1]` lose few enough draws, and the steps that it took to tell.
 
     `path` is scratch: for each depth, the actions tried and the draws lost so far.
     """
@@ -59,9 +59,9 @@ def _escape(
 def risk(
     step: Step, tables: Words, root: Words, action: int, actions: Words, seed: int, haste: int
 ) -> tuple[float, int]:
-    """The risk of `action`, and the steps that it took to judge. A `haste` of n makes do with an nth of the draws.
+    """The risk of `action`, and the steps that it took to judge.
 
-    The same seed gives every action the same luck.
+    A `haste` of n makes do with an nth of the draws. The same seed gives every action the same luck.
     """
     states, path = (
         np.empty((_DEPTH + 1, (len(root) + 1) // 2 * 2), np.int32),

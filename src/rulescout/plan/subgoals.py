@@ -7,6 +7,8 @@ from rulescout.rules.language import BIRTHS, EDGE, HEALTH, REMOVALS, Phrase, Rul
 from rulescout.rules.printer import either, name
 from rulescout.rules.rulebook import Rulebook
 
+FATAL = ("vanishes", "lose")
+_CAUSES = {"none": ("clears", "converts"), "some": (*BIRTHS, "becomes", "converts")}
 _OPPOSITES = {"has": "lacks", "lacks": "has", "some": "none", "none": "some"}
 
 
@@ -43,7 +45,7 @@ class Aim:
 
 
 def harms(rulebook: Rulebook, form: str | None, *words: str) -> Iterator[tuple[str, Rule]]:
-    """Each kind whose contact has one of these effects on the avatar in `form`, with the rule that says so."""
+    """Each kind whose contact has one of these effects on the avatar in `form`, with its rule."""
     for rule in rulebook.rules:
         for effect in rule.effects:
             if effect.word in words and form in rule.party(effect):
@@ -63,13 +65,11 @@ class Reasoner:
         self._loads = set(rulebook.shoved_by(*rulebook.players, *self._tools))
 
     def win(self) -> bool:
-        found = [
-            all([self.want(c) for c in end.conditions])
-            for end in self._rulebook.endings
-            if end.outcome == "win"
-        ]
-        found += [self._enable(rule) for rule in self._rulebook.rules if rule.does("win")]
-        return any(found)
+        endings = [ending for ending in self._rulebook.endings if ending.outcome == "win"]
+        # Lists, so that every condition and every way adds to the aim.
+        ways = [[self.want(condition) for condition in ending.conditions] for ending in endings]
+        ways += [[self._enable(rule)] for rule in self._rulebook.rules if rule.does("win")]
+        return any(map(all, ways))
 
     def profit(self) -> None:
         """Go for whatever raises the score or the health, and can be had now."""
@@ -94,11 +94,7 @@ class Reasoner:
             return False
         self._asked["past", kind] = True
         stopping = {
-            form: [
-                rule
-                for other, rule in harms(self._rulebook, form, "blocked", "vanishes", "lose")
-                if other == kind
-            ]
+            form: [rule for other, rule in harms(self._rulebook, form, "blocked", *FATAL) if other == kind]
             for form in (*self._rulebook.players, self._facts.form)
         }
         lifted = (
@@ -117,36 +113,29 @@ class Reasoner:
             self.aim.steps.append(step)
 
     def _ways_to(self, condition: Phrase) -> Iterator[bool]:
-        word, names, aim = condition.word, condition.names, self.aim
+        word, names = condition.word, set(condition.names)
         if word in ("some", "none"):
-            aim.worth |= dict.fromkeys(names, 1.0 if word == "some" else -1.0)
+            self.aim.worth |= dict.fromkeys(condition.names, 1.0 if word == "some" else -1.0)
         for rule in self._rulebook.rules:
             for effect in rule.effects:
-                party = set(rule.party(effect))
-                if (
-                    word == "none"
-                    and effect.word in REMOVALS
-                    and (doomed := party & set(names) & self._facts.present)
-                ):
+                doomed = set(rule.party(effect)) & names & self._facts.present
+                if word == "none" and effect.word in REMOVALS and doomed:
                     yield self._enable(rule, doomed, effect.other)
-                elif ((word, effect.word) in (("none", "clears"), ("none", "converts")) and effect.names[
-                    0
-                ] in names) or (
-                    word == "some"
-                    and effect.word in (*BIRTHS, "becomes", "converts")
-                    and effect.names[-1] in names
-                ):
+                elif word in ("has", "lacks"):
+                    yield self._earn(condition, rule, effect)
+                elif effect.word in _CAUSES[word] and effect.names[0 if word == "none" else -1] in names:
                     yield self._enable(rule)
-                elif effect.word in ("gains", "fills") and effect.names == names and word in ("has", "lacks"):
-                    if (effect.numbers[0] > 0) == (word == "has"):
-                        # The guide cannot see resources, but it sees the things that are taken for them.
-                        taken = {kind for e in rule.effects if e.word in REMOVALS for kind in rule.party(e)}
-                        aim.worth |= dict.fromkeys(taken - set(self._rulebook.players), -1.0)
-                        yield self._enable(
-                            rule,
-                            remark=f" for {condition.numbers[0]:.0f} {name(names[0])}"
-                            * (condition.numbers[0] > 1),
-                        )
+
+    def _earn(self, condition: Phrase, rule: Rule, effect: Phrase) -> bool:
+        if effect.word not in ("gains", "fills") or effect.names != condition.names:
+            return False
+        if (effect.numbers[0] > 0) != (condition.word == "has"):
+            return False
+        # The guide cannot see resources, but it sees the things that are taken for them.
+        taken = {kind for e in rule.effects if e.word in REMOVALS for kind in rule.party(e)}
+        self.aim.worth |= dict.fromkeys(taken - set(self._rulebook.players), -1.0)
+        amount = condition.numbers[0]
+        return self._enable(rule, remark=f" to hold {amount:.0f} {name(effect.names[0])}" * (amount > 1))
 
     def _enable(
         self, rule: Rule, only: set[str] | None = None, of_other: bool = False, remark: str = ""

@@ -7,7 +7,7 @@ import numpy as np
 
 from rulescout.core.observation import KIND, X, Y
 from rulescout.plan.guide import CARGO, DEPOT, PLACED, SOUGHT, Guide, guide
-from rulescout.plan.subgoals import Aim, Facts, Reasoner, harms
+from rulescout.plan.subgoals import FATAL, Aim, Facts, Reasoner, harms
 from rulescout.plan.terrain import BARRIER, Terrain, cells_of, distances, terrain
 from rulescout.rules.belief import Belief
 from rulescout.rules.language import DIRECTIONS, Motion, Phrase
@@ -52,7 +52,7 @@ class Survey:
         costs = np.ones((max(1, -(-seen.height // seen.cell)), max(1, -(-seen.width // seen.cell))), np.int32)
         motion = rulebook.motion_of.get(facts.form or "", Motion(()))
         ground = terrain(costs, seen.cell, sum({1 << DIRECTIONS.index(way) for _, way in motion.buttons}))
-        for kind, rule in harms(rulebook, facts.form, "blocked", "vanishes", "lose"):
+        for kind, rule in harms(rulebook, facts.form, "blocked", *FATAL):
             met = [facts.meet(condition) for condition in rule.conditions]
             # What roams is for the search to dodge; only what lies still, or falls, shapes a path.
             lies = rulebook.motion_of[kind].style == "still" or (
@@ -111,7 +111,7 @@ class Survey:
         placed = rulebook.shoved_by(*rulebook.players, *rulebook.made_by(*rulebook.players))
         roles = {SOUGHT: aim.sought, CARGO: aim.cargo, DEPOT: aim.depots, PLACED: set(placed)}
         # Making a deadly hunter is no progress, even if it is made of something that had to go.
-        deadly = (kind for kind, _ in harms(rulebook, self.facts.form, "vanishes", "lose"))
+        deadly = (kind for kind, _ in harms(rulebook, self.facts.form, *FATAL))
         hunters = {kind: -1.0 for kind in deadly if rulebook.motion_of[kind].style == "toward" and aim.worth}
         if aim.waits:
             used = rulebook.buttons_of(self.facts.form or "")

@@ -17,6 +17,9 @@ _STEPS = np.array([(0, -1), (-1, 0), (0, 1), (1, 0)])
 
 class Terrain(NamedTuple):
     cell: int
+    reciprocal: int
+    """2**32 / cell, rounded up, to spare a division."""
+    rows: int
     columns: int
     ways: int
     """As bits, the directions in which the avatar can go: up, left, down, right."""
@@ -34,6 +37,8 @@ def terrain(costs: Words, cell: int, ways: int = 0b1111, jumps: Words | None = N
     kept = min(costs.size, _MOST_SOURCES)
     return Terrain(
         cell,
+        -(-(1 << 32) // cell),
+        costs.shape[0],
         costs.shape[1],
         ways,
         costs.ravel(),
@@ -60,10 +65,10 @@ def _cells_of(ground: Terrain, places: Words, out: NDArray[np.intp]) -> None:
 @kernel
 def cell_of(ground: Terrain, x: int, y: int) -> int:
     """The cell nearest to an object at this place."""
-    half, rows = ground.cell // 2, len(ground.costs) // ground.columns
-    column = min(np.uint32(max(x + half, 0)) // np.uint32(ground.cell), ground.columns - 1)
-    row = min(np.uint32(max(y + half, 0)) // np.uint32(ground.cell), rows - 1)
-    return int(row * ground.columns + column)
+    half = ground.cell >> 1
+    column = min((max(x + half, 0) * ground.reciprocal) >> 32, ground.columns - 1)
+    row = min((max(y + half, 0) * ground.reciprocal) >> 32, ground.rows - 1)
+    return row * ground.columns + column
 
 
 @kernel

@@ -85,7 +85,7 @@ def objects(tables: Words, state: Words, wanted: NDArray[np.bool_], out: Words) 
         out[0, 0], out[0, 1], out[0, 2] = thing.kind, thing.x, thing.y
     kinds = 0
     for kind in range(scene.book.kinds):
-        kinds |= np.int64(wanted[kind]) << kind
+        kinds |= int(wanted[kind]) << kind
     count = 1
     for index in range(list_all(scene, kinds, FOUND)):
         handle = item(scene, FOUND, index)

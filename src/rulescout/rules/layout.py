@@ -29,7 +29,7 @@ EARLY, OWN, LATE, SHOVED = range(4)
 
 def _layout(narrow: str, wide: str = "", *arrays: tuple[object, ...]) -> np.dtype[np.void]:
     fields = [(name, "i8") for name in wide.split()] + [(name, "i4") for name in narrow.split()]
-    return np.dtype([*fields, *arrays], align=True)  # type: ignore[arg-type]
+    return np.dtype([*fields, *arrays], align=True)
 
 
 THING = _layout("id kind x y w h from_x from_y heading due born gone shoved")
@@ -133,7 +133,7 @@ BOOK = _layout(
     "fixed indexed alert aging oriented reciprocal listed",
     ("held", "i4", MOST_RESOURCES),
     ("lengths", "i4", 8),
-    ("breeds", BREED, MOST_KINDS + 1),
+    ("breeds", BREED, 64),
 )
 
 
@@ -235,7 +235,8 @@ def object_at(scene: Scene, handle: int) -> Thing:
 
 @kernel
 def breed_of(scene: Scene, kind: int) -> Breed:
-    return scene.book.breeds[np.uint32(kind)]
+    # The mask shows the compiler that the index is not negative.
+    return scene.book.breeds[kind & 63]
 
 
 @kernel

@@ -134,4 +134,6 @@ def sentences(
 def aligned(lines: Sequence[tuple[str, Support]]) -> list[str]:
     """The lines with their supports in a column."""
     width = max((len(text) for text, support in lines if len(text) <= _WIDEST and support.seen), default=0)
-    return [f"{text:{width}}  [{weight:.2f}, seen {seen:,}]" if seen else text for text, (weight, seen) in lines]
+    return [
+        f"{text:{width}}  [{weight:.2f}, seen {seen:,}]" if seen else text for text, (weight, seen) in lines
+    ]

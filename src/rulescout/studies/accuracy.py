@@ -52,7 +52,7 @@ def _changes(start: Words, real: Words, guessed: Words) -> Iterable[tuple[int, b
 
 
 def accuracy(rulebook: Rulebook, trace: Trace) -> list[Accuracy]:
-    """Score predictions from up to 50 evenly spaced moments of each episode, given the moves that followed."""
+    """Score predictions from up to 50 evenly spaced moments of each episode, given the real moves."""
     model, vocabulary = Model(rulebook, trace.actions), Vocabulary(rulebook.kinds)
     right, asked = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
 

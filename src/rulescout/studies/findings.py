@@ -7,7 +7,13 @@ from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.accuracy import Accuracy
 from rulescout.studies.standard import interval
 
-ACCURACY_HEADER = ("Foreseen exactly", "changed objects", "without chance", "whole states", "if nothing changed")
+ACCURACY_HEADER = (
+    "Foreseen exactly",
+    "changed objects",
+    "without chance",
+    "whole states",
+    "if nothing changed",
+)
 
 
 def span(levels: tuple[int, ...]) -> str:
@@ -35,7 +41,9 @@ class Findings:
         if set(levels) & set(self.levels):
             where = f"No level is unseen. Fresh seeds on {span(levels)}"
         wins, played = sum(episode.won for episode in self.tests), len(self.tests)
-        return "{}: won {} of {} (95% interval {:.2f}-{:.2f})".format(where, wins, played, *interval(wins, played))
+        return "{}: won {} of {} (95% interval {:.2f}-{:.2f})".format(
+            where, wins, played, *interval(wins, played)
+        )
 
     @property
     def accuracy_rows(self) -> list[list[str]]:

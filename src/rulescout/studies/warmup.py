@@ -1,4 +1,4 @@
-"""Compiling the kernels ahead of the work. Other processes do it, so it uses two cores and can be interrupted."""
+"""Compiling the kernels ahead of the work, in other processes: it uses two cores and can be interrupted."""
 
 import subprocess
 import sys
@@ -35,7 +35,7 @@ class _Corridor:
 
 
 def _learned_engine() -> None:
-    """All of scout that needs no planner, so that the other process has finished those when they are needed."""
+    """The planners come last, by when the other process has compiled them."""
     from rulescout.learning.evidence import Evidence
     from rulescout.learning.fit import fit
     from rulescout.rules.belief import Belief

@@ -1,0 +1,70 @@
+"""What the buttons do to the avatar."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.strides import regular_steps, speed_of, strides_of, tally_of, total
+from rulescout.learning.tally import Records
+from rulescout.rules.language import DIRECTIONS, Motion, Support
+from rulescout.rules.layout import NO_WAY
+
+
+def _steering(evidence: Evidence, steps: Records) -> Motion:
+    free = steps[steps["riders"] == 0]
+    speed = speed_of(free)
+    moved = regular_steps(free, speed)
+    turned = steps[
+        (steps["facing"] != steps["heading"]) & (steps["facing"] != NO_WAY) & (steps["heading"] != NO_WAY)
+    ]
+    coasting = moved[moved["way"] == moved["heading"]]
+    keeps_going = any(
+        len(set(own["way"].tolist())) > 1 and total(own) >= 6
+        for own in (coasting[coasting["button"] == button] for button in range(len(evidence.actions)))
+    )
+    telling = moved[moved["way"] != moved["heading"]] if keeps_going else moved
+    ways = {}
+    for button, action in enumerate(evidence.actions):
+        went, faced = telling[telling["button"] == button], turned[turned["button"] == button]
+        votes = tally_of(went["way"], went) + tally_of(faced["facing"], faced)
+        presses = total(steps[steps["button"] == button])
+        for way, count in votes.most_common(1):
+            if count >= 0.7 * votes.total() and count >= 0.05 * presses:
+                ways[action] = way
+    pressed = np.array([ways.get(action, NO_WAY) for action in evidence.actions])
+    turned = turned[pressed[turned["button"]] == turned["facing"]]
+    obeyed = moved[(pressed[moved["button"]] == moved["way"]) | keeps_going]
+    gaps = obeyed["gap"][obeyed["gap"] > 0]
+    return Motion(
+        (),
+        "button",
+        speed,
+        period=int(gaps.min()) if len(gaps) and total(obeyed) >= 20 else 1,
+        buttons=tuple(
+            (action, DIRECTIONS[way]) for action, way in sorted(ways.items(), key=lambda pair: pair[1])
+        ),
+        turns_first=total(turned[turned["way"] == turned["facing"]]) < 0.1 * total(turned),
+        keeps_going=keeps_going,
+        support=Support(round(total(obeyed) / max(1, total(moved)), 2), total(obeyed)),
+    )
+
+
+def fit_steering(evidence: Evidence, steps: Records) -> dict[str, Motion]:
+    """A motion for each form of the avatar. Forms that steer like the first share their evidence."""
+    own = {form: steps[steps["kind"] == evidence.kinds.index(form)] for form in evidence.forms}
+    alone = {form: _steering(evidence, its_steps) for form, its_steps in own.items()}
+    alike = [form for form, motion in alone.items() if _agree(motion, next(iter(alone.values())))]
+    shared = _steering(evidence, steps[evidence.mask(alike) >> steps["kind"] & 1 == 1])
+    for form in alike:
+        moved = total(own[form][(strides_of(own[form]) > 0) & (own[form]["riders"] == 0)])
+        alone[form] = replace(shared, speed=alone[form].speed) if moved >= 3 else shared
+    return {form: replace(motion, kinds=(form,)) for form, motion in alone.items()}
+
+
+def _agree(one: Motion, other: Motion) -> bool:
+    ways = dict(other.buttons)
+    fits = all(ways.get(button, way) == way for button, way in one.buttons)
+    # A form that goes one way whatever is pressed makes every button seem to go that way.
+    distinct = len({way for _, way in one.buttons}) == len(one.buttons)
+    return one == other or (fits and distinct and one.keeps_going <= other.keeps_going)
