@@ -16,6 +16,7 @@ from rulescout.plan.notes import (
     GAIN,
     LOSSES,
     MADE,
+    OWN,
     PRESSES,
     SEEN,
     SHOTS,
@@ -26,6 +27,7 @@ from rulescout.plan.notes import (
 )
 from rulescout.plan.rollouts import legal_moves
 
+_LASTING = 15
 _LATE = 1 << 20
 # What vanishes at a touch and pays nothing is taken for keys if there are this few, and otherwise for soil.
 _FEW = 12
@@ -49,14 +51,14 @@ def time_wins(simulator: Simulator, state: Words) -> bool:
 def _own(seen: Impressions) -> Kinds:
     """The kinds that the avatar makes, such as shots."""
     events = seen.notes.events
-    made: Kinds = events[:, MADE, SEEN] > 0.8 * events[:, CAME, SEEN]
-    return made
+    made: Kinds = events[:, MADE, SEEN] > OWN * events[:, CAME, SEEN]
+    return made & (goodness_of(seen.contacts) <= 1)
 
 
 def _works(seen: Impressions) -> Tally:
     """A worth for what the avatar builds, if that lasts and does no harm. It may pay beyond any horizon."""
     came, went = seen.notes.events[:, CAME], seen.notes.events[:, WENT]
-    lasting = went[:, SEEN] < came[:, SEEN] / 5
+    lasting = seen.notes.ticks > _LASTING * went[:, SEEN]
     harmless = (share(came, GAIN) >= 0) & (share(came, LOSSES) < 0.2)
     return np.where(_own(seen) & lasting & harmless & ~seen.roaming, 0.5, 0.0)
 

@@ -24,8 +24,11 @@ WENT, EMPTIED, CAME, MADE, STIRRED = range(5)
 # The columns of an action: its presses, the sums of the signs of the avatar's moves, and the objects made.
 PRESSES, ACROSS, DOWN, SHOTS = range(4)
 
+# A kind is of the avatar's own making if this share of it appears beside the avatar.
+OWN = 0.8
+
 # The columns of a census.
-_COUNT, _PLACES, _BEFORE, _AFTER, _AHEAD, _BESIDE = range(6)
+_COUNT, _PLACES, _BEFORE, _AFTER, _AHEAD, _CLOSE, _BESIDE = range(7)
 
 
 class Notes(NamedTuple):
@@ -36,13 +39,15 @@ class Notes(NamedTuple):
     """[kind, event, column]."""
     presses: Tally
     """[action, column]."""
+    ticks: Tally
+    """For each kind, how many steps began with some of it there."""
     census: NDArray[np.int64]
     """Scratch space: [before or after, kind, column]."""
 
 
 def blank(kinds: int, actions: int, cell: int) -> Notes:
-    tallies = np.zeros((kinds, kinds, 8)), np.zeros((kinds, 5, 4)), np.zeros((actions, 4))
-    return Notes(cell, *tallies, np.zeros((2, kinds, 6), np.int64))
+    tallies = np.zeros((kinds, kinds, 8)), np.zeros((kinds, 5, 4)), np.zeros((actions, 4)), np.zeros(kinds)
+    return Notes(cell, *tallies, np.zeros((2, kinds, 7), np.int64))
 
 
 NOTES = numba.typeof(blank(1, 1, 1))
@@ -94,12 +99,14 @@ def _count(census: NDArray[np.int64], rows: Words, old: Words, x: int, y: int, c
             counts[_BEFORE] += _within(row, old[1], old[2], cell)
             counts[_AFTER] += _within(row, x, y, cell)
             counts[_AHEAD] += _within(row, ahead_x, ahead_y, cell)
+            counts[_CLOSE] += _within(row, x, y, cell + cell // 2)
             counts[_BESIDE] += 1
 
 
 @kernel
 def _note_events(notes: Notes, kind: int, action: int, sequel: Sequel) -> None:
     was, now, events = notes.census[0, kind], notes.census[1, kind], notes.events[kind]
+    notes.ticks[kind] += was[_COUNT] > 0
     if now[_COUNT] < was[_COUNT]:
         _add(events[WENT], sequel)
         if not now[_COUNT]:
@@ -111,6 +118,16 @@ def _note_events(notes: Notes, kind: int, action: int, sequel: Sequel) -> None:
             notes.presses[action, SHOTS] += 1
     elif now[_PLACES] != was[_PLACES] and not was[_AFTER]:
         _add(events[STIRRED], sequel)
+
+
+@kernel
+def _armed(notes: Notes) -> bool:
+    """Whether something of the avatar's making is beside it, and so may be what removed a neighbour."""
+    for kind in range(len(notes.events)):
+        own = notes.events[kind, MADE, SEEN] > OWN * notes.events[kind, CAME, SEEN]
+        if own and notes.census[0, kind, _BESIDE] + notes.census[1, kind, _BESIDE]:
+            return True
+    return False
 
 
 @kernel
@@ -145,7 +162,8 @@ def note(notes: Notes, before: Words, after: Words, action: int, again: bool, se
         was, now, contact = notes.census[0, kind], notes.census[1, kind], notes.contacts[old[0], kind]
         _note_events(notes, kind, action, sequel)
         left = was[_AFTER] > now[_AFTER]
-        taken = left and now[_COUNT] < was[_COUNT]
+        # What runs into the avatar and vanishes is never seen to overlap it.
+        taken = now[_COUNT] < was[_COUNT] and (left or (was[_CLOSE] > now[_CLOSE] and not _armed(notes)))
         pushed = left and arrived and moved and now[_AHEAD] > was[_AHEAD]
         if now[_AFTER] or taken or pushed or (not alive and now[_BEFORE]):
             _add(contact, sequel)

@@ -47,6 +47,8 @@ class Leaning(NamedTuple):
     """What a unit of progress is worth."""
     haste: float
     """What a push is worth."""
+    staged: bool
+    """Whether counts are kept stage by stage. If not, trinkets picked up on the way make nothing new."""
     idle: int
     """The move with which to let things come to rest after each other move, or -1 to go straight on."""
 
@@ -59,7 +61,7 @@ class Finding(NamedTuple):
 
 
 _LEANING = numba.typeof(
-    Leaning(NO_INFLUENCE.ground, NO_INFLUENCE.cargo, np.empty(0), NO_INFLUENCE.hauls, 0.0, 0.0, 0)
+    Leaning(NO_INFLUENCE.ground, NO_INFLUENCE.cargo, np.empty(0), NO_INFLUENCE.hauls, 0.0, 0.0, True, 0)
 )
 
 
@@ -72,7 +74,7 @@ def _size_up(leaning: Leaning, rows: Words, score: float) -> tuple[int, int, flo
         stage += mix(~kind)
         layout += mix((kind << 32) + cell)
         promise += leaning.greed * leaning.worth[kind] - leaning.haste * leaning.hauls[kind, cell]
-    return stage, stage + layout, promise
+    return stage * leaning.staged, stage + layout, promise
 
 
 @kernel

@@ -8,6 +8,7 @@ thinks.
 
 from dataclasses import replace
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,13 +26,23 @@ from rulescout.plan.unaided import UnaidedScout
 _ARENA_WORDS = 1 << 26
 _PILOT_SHARE = 4
 # The steps of the first search, which may be borrowed, and of the largest, which Ctrl-C has to wait for.
-_CREDIT_MOVES, _LARGEST = 4, 400_000
+_CREDIT_MOVES, _LARGEST = 4, 1_000_000
 _GREEDS, _HASTES = (0.5, 1.0, 2.0, 4.0), (0.0, 0.1, 0.3, 1.0)
 _WHIMS = (-0.25, -1.0)
-_PATHS_KEPT, _FROM_A_PATH = 8, 0.6
+_PATHS_KEPT = 6
+# The chance that a search starts afresh; or else that it goes on from the last, if that got so many moves far.
+_AFRESH, _ONWARD, _FAR = 0.3, 0.7, 30
 _LONGEST_HAUL = 20
 # A kind that is this common and has never been seen to change is scenery.
 _COMMON = 20
+
+
+class _Trail(NamedTuple):
+    """The best path of an earlier search."""
+
+    merit: float
+    path: Words
+    leaning: Leaning
 
 
 class Patient(UnaidedScout):
@@ -41,7 +52,8 @@ class Patient(UnaidedScout):
         self._arena, self._plan = np.empty(_ARENA_WORDS, np.int32), np.empty(0, np.int32)
         self._saved = self._size = min(_CREDIT_MOVES * budget.steps, _LARGEST)
         self._rest: Rest | None = None
-        self._start, self._paths = 0, list[tuple[float, Words]]()
+        self._went_far = False
+        self._start, self._paths = 0, list[_Trail]()
 
     def choose(self, simulator: Simulator, state: Words) -> int:
         if not wins(simulator, state, self._plan, self._dice):
@@ -88,28 +100,38 @@ class Patient(UnaidedScout):
         ground, worth = seen.ground(), worth_of(seen)
         changing = (seen.counts < _COMMON) | seen.notes.events[:, :, SEEN].any(axis=1) | seen.cargo
         settles = rest.found and not rest.restless.any() and self._paths and random.random() < 0.5
+        staged = not self._paths or random.random() < 0.7
         return Leaning(
             ground,
             watched=changing & ~rest.restless,
             worth=worth + self._whim(worth),
             hauls=np.minimum(hauls_of(seen, ground)[1], _LONGEST_HAUL),
-            greed=random.choice(_GREEDS),
+            greed=random.choice(_GREEDS) * staged,
             haste=random.choice(_HASTES),
+            staged=staged,
             idle=idle if settles else -1,
         )
 
+    def _opening(self, leaning: Leaning) -> tuple[Words, Leaning]:
+        """The moves after which the next search starts, and its leaning."""
+        if not self._paths or self._random.random() < _AFRESH:
+            return np.empty(0, np.int32), leaning
+        if self._went_far and self._random.random() < _ONWARD:
+            return self._paths[-1].path, self._paths[-1].leaning
+        path = self._random.choice(self._paths).path
+        return path[: self._random.randint(0, len(path))], leaning
+
     def _search(self, simulator: Simulator, state: Words, rest: Rest, idle: int) -> int:
         """Make one search, and say what it cost."""
-        seen, head = self._seen, np.empty(0, np.int32)
-        if self._paths and self._random.random() < _FROM_A_PATH:
-            path = self._random.choice(self._paths)[1]
-            head = path[: self._random.randint(0, len(path))]
+        seen = self._seen
         seen.look(simulator, state)
+        head, leaning = self._opening(self._leaning(rest, idle))
         model = simulator.step, simulator.key, simulator.objects, simulator.tables
         root, rows = after(simulator, state, head, self._dice), np.empty((simulator.most, 3), np.int32)
-        moves, leaning = legal_moves(simulator, state), self._leaning(rest, idle)
+        moves = legal_moves(simulator, state)
         found = delve(*model, root, moves, leaning, self._arena, rows, self._size, self._dice)
         path = np.concatenate([head, found.path])
+        self._went_far = len(found.path) > _FAR
         if found.won:
             self._plan = path
         end, probed = after(simulator, state, path, self._dice), self._size // 100
@@ -117,5 +139,6 @@ class Patient(UnaidedScout):
         # What lies at the end of the best path may be out of the reach of walks from here.
         seen.probe(probed)
         merit = header_of(end).score + float(worth_of(seen) @ seen.counts) - len(path) / 100
-        self._paths = sorted([*self._paths, (merit, path)], key=lambda kept: -kept[0])[:_PATHS_KEPT]
+        best = sorted(self._paths, key=lambda trail: -trail.merit)[:_PATHS_KEPT]
+        self._paths = [*best, _Trail(merit, path, leaning)]
         return found.steps + probed + len(head) + len(path)
