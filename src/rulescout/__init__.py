@@ -9,31 +9,48 @@ if TYPE_CHECKING:
     from rulescout.core.parquet import load_trace, save_trace
     from rulescout.core.trace import Episode, Trace
     from rulescout.core.world import World
+    from rulescout.learning.bases.extraction import knowledge_base
+    from rulescout.learning.bases.forward import ForwardModel
+    from rulescout.learning.bases.hierarchy import KnowledgeBase
+    from rulescout.learning.mining.associations import association_rules
+    from rulescout.learning.mining.export import save_mined
+    from rulescout.learning.mining.itemsets import frequent_sets
+    from rulescout.learning.mining.transactions import Transactions
     from rulescout.rules.parser import load
     from rulescout.rules.rulebook import Rulebook
     from rulescout.studies.lessons import learn, play
+    from rulescout.studies.mining import mine
     from rulescout.worlds.make import make
 
 # Each name is imported at its first use, since loading kernels takes a moment.
 _HOMES = {
     "Episode": "core.trace",
+    "ForwardModel": "learning.bases.forward",
     "InputError": "core.errors",
+    "KnowledgeBase": "learning.bases.hierarchy",
     "Object": "core.observation",
     "Observation": "core.observation",
     "Rulebook": "rules.rulebook",
     "Trace": "core.trace",
+    "Transactions": "learning.mining.transactions",
     "World": "core.world",
+    "association_rules": "learning.mining.associations",
+    "frequent_sets": "learning.mining.itemsets",
+    "knowledge_base": "learning.bases.extraction",
     "learn": "studies.lessons",
     "load": "rules.parser",
     "load_trace": "core.parquet",
     "make": "worlds.make",
+    "mine": "studies.mining",
     "play": "studies.lessons",
+    "save_mined": "learning.mining.export",
     "save_trace": "core.parquet",
 }
 
 __all__ = [
-    "Episode", "InputError", "Object", "Observation", "Rulebook", "Trace", "World",
-    "learn", "load", "load_trace", "make", "play", "save_trace",
+    "Episode", "ForwardModel", "InputError", "KnowledgeBase", "Object", "Observation", "Rulebook", "Trace",
+    "Transactions", "World", "association_rules", "frequent_sets", "knowledge_base", "learn", "load",
+    "load_trace", "make", "mine", "play", "save_mined", "save_trace",
 ]  # fmt: skip
 
 

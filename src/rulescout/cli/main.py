@@ -9,6 +9,7 @@ import typer
 from rulescout.cli.bench import bench
 from rulescout.cli.evaluate import evaluate
 from rulescout.cli.learn import learn
+from rulescout.cli.mine import mine
 from rulescout.cli.play import play
 from rulescout.core.errors import InputError
 
@@ -24,6 +25,7 @@ app.command()(learn)
 app.command()(play)
 app.command("eval")(evaluate)
 app.command()(bench)
+app.command()(mine)
 
 
 def run() -> None:
