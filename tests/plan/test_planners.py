@@ -1,10 +1,10 @@
 """Every planner on small solved positions, each on the true model and on a rulebook for the same game."""
 
-import os
 import signal
 import subprocess
 import sys
 from dataclasses import replace
+from threading import Timer
 from typing import NamedTuple
 
 import numpy as np
@@ -176,15 +176,14 @@ def test_learning_imports_no_planner_but_its_own():
     assert "rulescout.plan.rollouts" not in loaded  # All the others import this.
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX timer")
 @pytest.mark.parametrize("planner", SAMPLERS)
 def test_ctrl_c_stops_an_endless_search(tmp_path, planner):
     world = Sketch(tmp_path, BAT.sprites, BAT.effects, "A... ...b", BAT.endings).world
     planner_named(planner)(0, Budget(100)).choose(world.simulator(), world.state())
-    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
     try:
         with pytest.raises(KeyboardInterrupt):
-            signal.setitimer(signal.ITIMER_REAL, 0.05)
+            Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
             planner_named(planner)(0, Budget(10**12)).choose(world.simulator(), world.state())
     finally:
-        signal.signal(signal.SIGALRM, usual)
+        signal.signal(signal.SIGINT, usual)

@@ -30,7 +30,7 @@ _CREDIT_MOVES, _LARGEST = 4, 1_000_000
 _GREEDS, _HASTES = (0.5, 1.0, 2.0, 4.0), (0.0, 0.1, 0.3, 1.0)
 _WHIMS = (-0.25, -1.0)
 _PATHS_KEPT = 6
-# The chance that a search starts afresh; or else that it goes on from the last, if that got so many moves far.
+# The chance that a search starts afresh, or else that it goes on from the last, if that got so many moves.
 _AFRESH, _ONWARD, _FAR = 0.3, 0.7, 30
 _LONGEST_HAUL = 20
 # A kind that is this common and has never been seen to change is scenery.
@@ -53,13 +53,15 @@ class Patient(UnaidedScout):
         self._saved = self._size = min(_CREDIT_MOVES * budget.steps, _LARGEST)
         self._rest: Rest | None = None
         self._went_far = False
-        self._start, self._paths = 0, list[_Trail]()
+        self._start, self._paths = (0, 0), list[_Trail]()
 
     def choose(self, simulator: Simulator, state: Words) -> int:
         if not wins(simulator, state, self._plan, self._dice):
-            self._plan, self._rest = self._plan[:0], None if len(self._plan) else self._rest
+            if len(self._plan):
+                self._plan, self._rest = self._plan[:0], None
             guide = self._orient(simulator, state)
             if not self._calm or guide.idle >= 0:
+                self._rest = None
                 return self._steer(simulator, state, guide)
             idle = idle_move(self._seen, legal_moves(simulator, state))
             resting = self._ponder(simulator, state, idle)
@@ -77,11 +79,12 @@ class Patient(UnaidedScout):
                 self._rest = self._rest._replace(key=old.key)
         rest, here = self._rest, simulator.key(simulator.tables, state)
         self._saved += self._allowance if rest.found else self._allowance // 2
-        if here != self._start:
+        if (here, len(simulator.kinds)) != self._start:
             # Paths are of use only from the state that they were found in, so wait for one that comes round.
-            if rest.found and self._paths and here != rest.key:
+            overdue = self._saved > self._size + REST_TICKS * self._allowance
+            if rest.found and self._paths and here != rest.key and not overdue:
                 return True
-            self._start, self._paths = here, []
+            self._start, self._paths = (here, len(simulator.kinds)), []
         while self._saved >= self._size and not len(self._plan):
             self._saved -= max(self._search(simulator, state, rest, idle), self._size // 4)
             self._size = min(self._size * 5 // 4 + 1, _LARGEST)
@@ -90,9 +93,9 @@ class Patient(UnaidedScout):
     def _whim(self, worth: Tally) -> Tally:
         """Sometimes suppose that a kind which can be got rid of, to no known end, ought to be."""
         whim, seen = np.zeros_like(worth), self._seen
-        idle = np.flatnonzero((seen.notes.events[:, WENT, SEEN] > 0) & (seen.counts > 0) & (worth == 0))
-        if len(idle) and self._paths and self._random.random() < 0.5:
-            whim[self._random.choice(idle.tolist())] = self._random.choice(_WHIMS)
+        spare = np.flatnonzero((seen.notes.events[:, WENT, SEEN] > 0) & (seen.counts > 0) & (worth == 0))
+        if len(spare) and self._paths and self._random.random() < 0.5:
+            whim[self._random.choice(spare.tolist())] = self._random.choice(_WHIMS)
         return whim
 
     def _leaning(self, rest: Rest, idle: int) -> Leaning:

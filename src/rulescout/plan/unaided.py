@@ -11,14 +11,16 @@ from rulescout.plan.probes import shows_chance
 from rulescout.plan.rollouts import dice_of, legal_moves
 
 _SURVEY_MOVES = 20
-_CAMPS = 512
+_FIRST_SURVEY = 3  # It starts from nothing, so it is this many times as long as the others.
+_MOST_PROBED, _CAMPS = 25_000, 512
 _CHANCE_STEPS = 400
 
 
 class UnaidedScout:
     def __init__(self, seed: int, budget: Budget) -> None:
-        self._dice, self._steps = dice_of(seed), min(budget.steps, 50_000)
-        self._pilot, self._seen = Pilot(seed, budget.steps), Impressions(self._dice)
+        self._dice, self._probed = dice_of(seed), min(budget.steps // 2, _MOST_PROBED)
+        self._pilot = Pilot(seed, budget.steps - self._probed // _SURVEY_MOVES)
+        self._seen = Impressions(self._dice)
         self._guide: Guide | None = None
         self._calm, self._moves, self._stalled, self._best = True, 0, 0, -float("inf")
 
@@ -43,7 +45,7 @@ class UnaidedScout:
 
     def _survey(self, simulator: Simulator, state: Words) -> Guide:
         self._seen.look(simulator, state)
-        self._seen.probe(self._steps * (1 if self._moves else 3) // 2, _CAMPS)
+        self._seen.probe(self._probed * (1 if self._moves else _FIRST_SURVEY), _CAMPS)
         model, moves = (simulator.step, simulator.key, simulator.tables), legal_moves(simulator, state)
         self._calm = not shows_chance(*model, state, moves, _CHANCE_STEPS, self._dice)
         old, guide = self._guide, hunch(self._seen, simulator, state)
