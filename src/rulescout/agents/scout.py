@@ -21,6 +21,8 @@ _SURVEY_MOVES = 10
 # With no goal left, scout roams for this many moves, and the longer the less it has found of late.
 _ROAMING_MOVES = 10
 _MOST_GOALS_A_MOVE = 4
+# Scout goes far out of its way to breed no hunters, until that has stalled it for this many moves.
+_FEAR, _TIMID_MOVES = 4, 60
 
 
 @dataclass
@@ -115,7 +117,7 @@ class Scout:
             self._pursuit = None
             return False
         model = old.model if old and old.model.rulebook == rules else Model(rules, self._actions)
-        guide = survey.guide(aim, self._actions)
+        guide = survey.guide(aim, self._actions, _FEAR if not old or old.stalled < _TIMID_MOVES else 1)
         self._survey, self._surveyed = survey, 0
         if old and old.goal == goal and same_aim(old.guide, guide):
             old.model, old.guide = model, guide

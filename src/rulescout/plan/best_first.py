@@ -18,16 +18,16 @@ from rulescout.plan.guide import GUIDE, Guide, appraise
 
 NODE = np.dtype(
     [("situation", "i8"), ("value", "f4"), ("progress", "f4")]
-    + [(name, "i4") for name in ("parent", "action", "depth", "start", "visits", "pad")]
+    + [(name, "i4") for name in ("parent", "action", "depth", "start", "visits")],
+    align=True,
 )
 
-# In steps of the guide: the cost of a move, and of having been in a situation once more.
+# In steps of the guide, the cost of a move.
 _MOVE = 0.3
-_VISIT = 1.0
 # When the task is to stay alive: how long a stay is tried at each place, and what a tick of it is worth.
 _LONGEST_STAY = 300
 _TICK = 0.5
-_ANY = 1e300
+ANY_VALUE = -1e300
 WON, ADVANCED, SPENT, EXHAUSTED = range(4)
 
 
@@ -62,15 +62,18 @@ class Plan(NamedTuple):
     steps: int
 
 
+class _Choice(NamedTuple):
+    """A node to make for, and a later one that shows how to outlive it, or else how long to stay there."""
+
+    merit: float
+    progress: float
+    node: int
+    witness: int
+    stay: int
+
+
 _LIMITS = numba.typeof(Limits(0, 0, 0, 0, False))
 _ROWS = types.int32[:, ::1]
-
-
-@kernel
-def _ancestor(nodes: Sequence[Node], index: int, generations: int) -> int:
-    for _ in range(min(generations, nodes[index].depth)):
-        index = nodes[index].parent
-    return index
 
 
 @kernel
@@ -79,21 +82,61 @@ def _merit(node: Node) -> float:
 
 
 @kernel
-def _staleness(visits: int) -> float:
-    """It grows faster than the visits, so that a deep dead end is soon left."""
-    return _VISIT * visits * (1 + visits / 8)
+def _priority(node: Node) -> float:
+    """The cost of visits grows faster than their number, so that a deep dead end is soon left."""
+    return node.visits * (1 + node.visits / 8) - _merit(node)
 
 
 @kernel
-def _stay(step: Step, tables: Words, state: Words, idle: int, seed: int) -> tuple[int, int]:
-    """Do nothing for as long as that can be survived. Returns the ticks, and those before the first harm."""
-    reseed(state, seed)
+def _better(one: _Choice, other: _Choice) -> _Choice:
+    return other if other.merit > one.merit else one
+
+
+@kernel
+def _outlived(nodes: Sequence[Node], witness: int, margin: int, leap: float) -> _Choice:
+    """The node that `witness` outlives by `margin`. Progress that is lost again meanwhile does not count."""
+    index = witness
+    for _ in range(margin):
+        index = nodes[index].parent
+    loss = min(0.0, nodes[witness].progress - nodes[index].progress)
+    return _Choice(_merit(nodes[index]) + leap * loss, nodes[index].progress + loss, index, witness, 0)
+
+
+@kernel
+def _stay(step: Step, tables: Words, state: Words, guide: Guide) -> tuple[float, int, int]:
+    """Do nothing for as long as that can be survived. Returns its worth, the safe ticks and all ticks."""
     ticks, unharmed, score = 0, 0, header(state).score
     while ticks < _LONGEST_STAY and header(state).outcome == RUNNING and not header(state).full:
-        step(tables, state, idle)
+        step(tables, state, guide.idle)
         ticks += 1
         unharmed += unharmed + 1 == ticks and header(state).score >= score and header(state).outcome != LOSE
-    return ticks, unharmed
+    if header(state).outcome == LOSE:
+        return _TICK * unharmed, unharmed, ticks
+    return _TICK * _LONGEST_STAY + guide.greed * min(0, header(state).score - score), ticks, ticks
+
+
+@kernel
+def _try(step: Step, tables: Words, source: Words, state: Words, action: int, seed: int, draws: int) -> int:
+    """Make a move under each draw, until it loses. Returns the steps taken."""
+    for draw in range(draws):
+        clone(source, state)
+        reseed(state, seed + draw)
+        step(tables, state, action)
+        if header(state).outcome == LOSE:
+            return draw + 1
+    return draws
+
+
+@kernel
+def _footprint(state: Words) -> int:
+    """The words that a state takes in the arena. Each begins at a multiple of eight bytes."""
+    return (header(state).used + 1) // 2 * 2
+
+
+@kernel
+def _trace(nodes: Sequence[Node], index: int, path: Words) -> None:
+    for depth in range(nodes[index].depth - 1, -1, -1):
+        path[depth], index = nodes[index].action, nodes[index].parent
 
 
 @typed_entry((STEP, KEY, OBJECTS, WORDS, WORDS, GUIDE, _LIMITS, WORDS, WORDS, WORDS, _ROWS))
@@ -117,87 +160,66 @@ def search(
     known: Any = np.zeros(table_length(room), SLOT)
     visits: Any = np.zeros(table_length(room), SLOT)
     clone(root, arena)
-    seen, top = appraise(objects, tables, root, guide, rows), nodes[0]
-    top.value, top.progress, top.situation = seen
+    top = nodes[0]
+    top.value, top.progress, top.situation = appraise(objects, tables, root, guide, rows)
     top.depth = top.start = top.visits = 0
     slot_of(known, key(tables, root)).count = 1
     push(heap, 0, 0.0, 0)
-    count, queued, free, steps = 1, 1, (header(root).used + 1) // 2 * 2, 0
-    best, witness, deepest, end = -1, 0, 0, EXHAUSTED
-    haven, shelter, stay = -1, -np.inf, 0
+    count, queued, free, steps, deepest, end = 1, 1, _footprint(root), 0, 0, EXHAUSTED
+    best = haven = _Choice(-np.inf, -np.inf, 0, 0, 0)
     while queued and end == EXHAUSTED:
         if steps >= limits.steps or free + (len(actions) + 1) * len(root) > len(arena):
             end = SPENT
             break
-        index = pop(heap, queued)
-        parent, queued = nodes[index], queued - 1
-        visited = slot_of(visits, parent.situation)
+        index = int(np.int64(pop(heap, queued)))  # As wide as `count`, so that choices have one type.
+        parent, visited = nodes[index], slot_of(visits, nodes[index].situation)
         if visited.count > parent.visits:
             parent.visits = visited.count
-            push(heap, queued, _staleness(visited.count) - _merit(parent), index)
-            queued += 1
+            push(heap, queued - 1, _priority(parent), index)
             continue
-        visited.count += 1
+        visited.count, queued, source = visited.count + 1, queued - 1, arena[parent.start :]
         if guide.idle >= 0 and visited.count == 1 and (index or guide.idle in first):
             state = arena[free : free + len(root)]
-            clone(arena[parent.start :], state)
-            score = header(state).score
-            ticks, unharmed = _stay(step, tables, state, guide.idle, limits.seed)
+            clone(source, state)
+            reseed(state, limits.seed)
+            worth, safe, ticks = _stay(step, tables, state, guide)
             steps += ticks
-            merit = parent.value + _TICK * unharmed - _MOVE * parent.depth
-            if header(state).outcome != LOSE:
-                merit += _TICK * (_LONGEST_STAY - unharmed) + guide.greed * min(
-                    0, header(state).score - score
-                )
-                unharmed = ticks
-            if merit > shelter and unharmed >= limits.margin:
-                haven, shelter, stay = index, merit, unharmed
+            if safe >= limits.margin:
+                stay = min(safe // 2, _LONGEST_STAY // 8)
+                haven = _better(haven, _Choice(_merit(parent) + worth, 0.0, index, index, stay))
         for action in actions if index else first:
-            state = arena[free : free + len(root)]
-            for draw in range(limits.draws):
-                clone(arena[parent.start :], state)
-                reseed(state, limits.seed + parent.depth * limits.draws + draw)
-                step(tables, state, action)
-                steps += 1
-                if header(state).outcome == LOSE:
-                    break
+            state, node = arena[free : free + len(root)], nodes[count]
+            steps += _try(
+                step, tables, source, state, action, limits.seed + parent.depth * limits.draws, limits.draws
+            )
             if header(state).outcome == LOSE or header(state).full:
                 continue
-            node = nodes[count]
             node.parent, node.action, node.depth, node.start = index, action, parent.depth + 1, free
             if header(state).outcome == WIN:
-                best, witness, end = count, count, WON
-                node.value = np.inf
+                node.value, best, end = np.inf, _Choice(np.inf, 0.0, count, count, 0), WON
                 break
             twin = slot_of(known, key(tables, state))
+            if twin.count == index + 1:  # A move that changes nothing outlives its parent for ever.
+                best = _better(best, _outlived(nodes, index, 0, guide.leap))
             if twin.count:
-                # A move that changes nothing shows that the parent can be outlived for ever.
-                if twin.count == index + 1 and (best < 0 or _merit(parent) > _merit(nodes[best])):
-                    best = witness = index
                 continue
             twin.count = count + 1
             node.value, node.progress, node.situation = appraise(objects, tables, state, guide, rows)
             node.visits = slot_of(visits, node.situation).count
-            push(heap, queued, _staleness(node.visits) - _merit(node), count)
-            if node.depth > nodes[deepest].depth:
-                deepest = count
+            push(heap, queued, _priority(node), count)
+            deepest = count if node.depth > nodes[deepest].depth else deepest
             if node.depth >= limits.margin:
-                safe = _ancestor(nodes, count, limits.margin)
-                if best < 0 or _merit(nodes[safe]) > _merit(nodes[best]):
-                    best, witness = safe, count
-            count, queued, free = count + 1, queued + 1, free + (header(state).used + 1) // 2 * 2
-        if end != WON and limits.hasty and best >= 0 and nodes[best].progress > top.progress:
+                best = _better(best, _outlived(nodes, count, limits.margin, guide.leap))
+            count, queued, free = count + 1, queued + 1, free + _footprint(state)
+        if end != WON and limits.hasty and best.progress > top.progress:
             end = ADVANCED
-    if best < 0:
-        best, witness = 0, deepest
-    goal, value = nodes[best].depth, float(nodes[best].value)
-    if haven >= 0 and end != WON:
-        witness, stay = haven, min(stay // 2, _LONGEST_STAY // 8)
-        goal, value = nodes[haven].depth + stay, -_ANY
-    path = np.full(nodes[witness].depth + stay * (end != WON), guide.idle, np.int32)
-    for depth in range(nodes[witness].depth - 1, -1, -1):
-        path[depth], witness = nodes[witness].action, nodes[witness].parent
-    return Plan(path, goal, value, end, steps)
+    if haven.stay and end != WON:
+        best = haven
+    witness = best.witness if best.merit > -np.inf else deepest
+    path = np.full(nodes[witness].depth + best.stay, guide.idle, np.int32)
+    goal, value = nodes[best.node].depth + best.stay, float(nodes[best.node].value)
+    _trace(nodes, witness, path)  # Last, since a record does not keep its array alive.
+    return Plan(path, goal, ANY_VALUE if best.stay else value, end, steps)
 
 
 @typed_entry((STEP, OBJECTS, WORDS, WORDS, GUIDE, WORDS, types.int64, types.int64, _ROWS))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rulescout.core.kernel import Words, kernel, routine
 from rulescout.core.simulator import Objects, header, mix
-from rulescout.plan.terrain import BARRIER, Terrain, cell_of, distance, terrain
+from rulescout.plan.terrain import BARRIER, Terrain, cell_of, distance, for_pushing, terrain
 
 # What a kind is to the search, as bits.
 SOUGHT, CARGO, DEPOT, PLACED = 1, 2, 4, 8
@@ -23,6 +23,7 @@ class Guide(NamedTuple):
     """SOUGHT: get near it. CARGO: bring it to a DEPOT. PLACED: its place makes a situation new."""
     wanted: NDArray[np.bool_]
     ground: Terrain
+    haulage: Terrain
     leap: float
     """What a unit of progress is worth, in steps."""
     greed: float
@@ -43,7 +44,9 @@ def guide(
     bits = np.array([sum(role for role, names in roles.items() if kind in names) for kind in kinds], np.int32)
     # Progress must outweigh the longer walk to the next goal that it leaves.
     leap = 2.0 * (ground.columns + ground.rows)
-    return Guide(worths, bits, (worths != 0) | (bits != 0), ground, leap, float(greed), idle)
+    return Guide(
+        worths, bits, (worths != 0) | (bits != 0), ground, for_pushing(ground), leap, float(greed), idle
+    )
 
 
 def same_aim(one: Guide, other: Guide) -> bool:
@@ -63,7 +66,7 @@ class Appraisal(NamedTuple):
 @kernel
 def _nearest(guide: Guide, rows: Words, count: int, start: int, role: int) -> float:
     """The steps from one object to the nearest that has a role, or 0 if none has."""
-    ground, x, y = guide.ground, rows[start, 1], rows[start, 2]
+    ground, x, y = guide.haulage if role == DEPOT else guide.ground, rows[start, 1], rows[start, 2]
     source, least, nearest = cell_of(ground, x, y), _NONE, -1
     for row in range(1, count):
         if guide.roles[rows[row, 0]] & role and row != start:
@@ -74,7 +77,9 @@ def _nearest(guide: Guide, rows: Words, count: int, start: int, role: int) -> fl
         return 0.0
     # Pixels break ties within a cell, which matters to slow movers.
     pixels: float = (abs(rows[nearest, 1] - x) + abs(rows[nearest, 2] - y)) / ground.cell
-    return least % BARRIER + 2 * (least // BARRIER) + pixels / 8
+    # Cargo in a dead end undoes any progress. A goal beyond a wall may yet be shot, or come out.
+    walls = guide.leap * (least >= BARRIER) if role == DEPOT else 2 * (least // BARRIER)
+    return least % BARRIER + walls + pixels / 8
 
 
 @routine

@@ -6,13 +6,14 @@ import numpy as np
 
 from rulescout.core.kernel import Words
 from rulescout.core.simulator import Simulator, header_of
-from rulescout.plan.best_first import EXHAUSTED, SPENT, WON, Limits, rehearse, search
+from rulescout.plan.best_first import ANY_VALUE, EXHAUSTED, SPENT, WON, Limits, rehearse, search
 from rulescout.plan.guide import Guide
 from rulescout.plan.risk import risk
 
 STEPS_A_MOVE = 5000
 # A state of this many words takes about as long to copy and step as the rest of a search's work on it.
 _PLAIN_STATE = 500
+_CROWD = 8
 # How many moves' worth of steps one search may borrow. Without chance, one long plan serves many moves.
 _CREDIT, _CALM_CREDIT = 6, 60
 _RISK_STEPS = 1200
@@ -24,7 +25,9 @@ _ARENA_WORDS = 1 << 26
 
 def _weight(state: Words) -> float:
     """How many plain steps one step from this state counts as."""
-    return 0.5 + 0.5 * int(header_of(state).used) / _PLAIN_STATE
+    size = int(header_of(state).used) / _PLAIN_STATE
+    # In a great crowd, things meet many others each.
+    return 0.5 + 0.5 * size + max(0, size - _CROWD) ** 2
 
 
 def _legal(simulator: Simulator, state: Words) -> Words:
@@ -93,7 +96,8 @@ class Pilot:
     ) -> Words:
         """The moves that are about as safe as any. If the planned one is safe, the rest are not judged."""
         seed, risks = self._random.getrandbits(48), {}
-        haste = int(1 + _RISK_STEPS * weight / self._allowance)
+        debt = max(0, -self._saved / self._allowance - _CALM_CREDIT)
+        haste = int(1 + _RISK_STEPS * weight / self._allowance + debt)
         for action in dict.fromkeys([*self._plan[:1].tolist(), *legal.tolist()]):
             risks[action], steps = risk(simulator.step, simulator.tables, state, action, legal, seed, haste)
             self._saved -= steps * weight
@@ -137,4 +141,4 @@ class Pilot:
             self._needed = min(2 * budget, _MOST_SAVED * self._allowance)
         if plan.end != WON and not plan.goal:
             # Nothing beats standing here, so follow the way to survive for a while before asking again.
-            self._goal, self._value = len(plan.actions) // 2, -np.finfo(float).max
+            self._goal, self._value = len(plan.actions) // 2, ANY_VALUE

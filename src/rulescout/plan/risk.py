@@ -67,7 +67,7 @@ def risk(
         np.empty((_DEPTH + 1, (len(root) + 1) // 2 * 2), np.int32),
         np.empty((_DEPTH + 1, 2), np.int32),
     )
-    draws, followed = max(1, _DRAWS // haste), max(1, _FOLLOWED // haste)
+    draws, followed = max(1, _DRAWS // haste), max(haste <= 2 * _FOLLOWED, _FOLLOWED // haste)
     lost, steps = 0.0, draws
     for draw in range(draws):
         clone(root, states[1])

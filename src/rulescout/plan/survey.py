@@ -106,13 +106,13 @@ class Survey:
             aim.sought, aim.waits = earner.aim.sought, True
         return aim
 
-    def guide(self, aim: Aim, actions: Sequence[str]) -> Guide:
+    def guide(self, aim: Aim, actions: Sequence[str], fear: float = 1) -> Guide:
+        """`fear` is how much progress the making of one deadly chaser undoes."""
         rulebook = self.rulebook
         placed = rulebook.shoved_by(*rulebook.players, *rulebook.made_by(*rulebook.players))
         roles = {SOUGHT: aim.sought, CARGO: aim.cargo, DEPOT: aim.depots, PLACED: set(placed)}
-        # Making a deadly hunter is no progress, even if it is made of something that had to go.
         deadly = (kind for kind, _ in harms(rulebook, self.facts.form, *FATAL))
-        hunters = {kind: -1.0 for kind in deadly if rulebook.motion_of[kind].style == "toward" and aim.worth}
+        hunters = {kind: -fear for kind in deadly if rulebook.motion_of[kind].style == "toward" and aim.worth}
         if aim.waits:
             used = rulebook.buttons_of(self.facts.form or "")
             idle = next((at for at, button in enumerate(actions) if button not in used), -1)

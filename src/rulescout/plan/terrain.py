@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulescout.core.kernel import Words, entry, kernel, routine
+from rulescout.rules.layout import across, along
 
 # The cost of crossing what cannot be crossed. It is finite, so that a walled-off goal still has a direction.
 BARRIER = 1000
 _FAR = 1 << 30
 # Distances are kept from this many cells at a time, so that memory grows with a level's area, not its square.
 _MOST_SOURCES = 1024
-_STEPS = np.array([(0, -1), (-1, 0), (0, 1), (1, 0)])
 
 
 class Terrain(NamedTuple):
@@ -30,6 +30,8 @@ class Terrain(NamedTuple):
     distances: Words
     sources: Words
     queue: Words
+    pushed: bool
+    """The paths are for something that is pushed, so each step needs room behind it."""
 
 
 def terrain(costs: Words, cell: int, ways: int = 0b1111, jumps: Words | None = None) -> Terrain:
@@ -46,7 +48,14 @@ def terrain(costs: Words, cell: int, ways: int = 0b1111, jumps: Words | None = N
         np.empty((kept, costs.size), np.int32),
         np.full(kept, -1, np.int32),
         np.zeros((2, costs.size), np.int32),
+        False,
     )
+
+
+def for_pushing(ground: Terrain) -> Terrain:
+    """The same ground, as something that is pushed over it finds it."""
+    fresh = terrain(ground.costs.reshape(ground.rows, ground.columns), ground.cell, ground.ways)
+    return fresh._replace(pushed=True)
 
 
 def cells_of(ground: Terrain, places: Words) -> NDArray[np.intp]:
@@ -69,6 +78,13 @@ def cell_of(ground: Terrain, x: int, y: int) -> int:
     column = min((max(x + half, 0) * ground.reciprocal) >> 32, ground.columns - 1)
     row = min((max(y + half, 0) * ground.reciprocal) >> 32, ground.rows - 1)
     return row * ground.columns + column
+
+
+@kernel
+def _beside(ground: Terrain, cell: int, way: int) -> int:
+    """The next cell in a direction, or -1."""
+    column, row = cell % ground.columns + across(way), cell // ground.columns + along(way)
+    return row * ground.columns + column if 0 <= column < ground.columns and 0 <= row < ground.rows else -1
 
 
 @kernel
@@ -97,13 +113,11 @@ def _spread(ground: Terrain, source: int, distances: Words) -> None:
                 tail = _offer(ground, distances, ground.jumps[jump, 1], distances[cell], tail)
                 toll = 1 if cell == source else BARRIER
         for way in range(4):
-            column, beside = (
-                cell % ground.columns + _STEPS[way, 0],
-                cell + _STEPS[way, 0] + _STEPS[way, 1] * ground.columns,
-            )
-            if 0 <= column < ground.columns and 0 <= beside < len(distances):
-                against = 0 if ground.ways >> way & 1 else BARRIER
-                tail = _offer(ground, distances, beside, distances[cell] + toll + against, tail)
+            ahead, behind = _beside(ground, cell, way), _beside(ground, cell, way ^ 2)
+            cramped = ground.pushed and (behind < 0 or ground.costs[behind] >= BARRIER)
+            against = BARRIER if cramped or not ground.ways >> way & 1 else 0
+            if ahead >= 0:
+                tail = _offer(ground, distances, ahead, distances[cell] + toll + against, tail)
 
 
 @kernel
