@@ -111,6 +111,12 @@ def test_a_random_mover_goes_every_way():
     assert places == {(0, -10), (-10, 0), (0, 10), (10, 0)}
 
 
+def test_a_random_mover_may_choose_only_on_a_beat():
+    for seed in range(10):
+        world = Imagined("bat moves one cell at random, choosing its way every 3 ticks", "b", seed)
+        assert world.press("nil nil nil").places("bat")[0] in {(0, -30), (-30, 0), (0, 30), (30, 0)}
+
+
 def test_a_spawner_keeps_its_beat_and_its_odds():
     rules = "nest or egg stays still\n"
     rules += "each nest, when the tick is 1 plus a multiple of 4: it makes egg, 25% of the time"

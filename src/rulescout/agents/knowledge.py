@@ -11,10 +11,12 @@ from rulescout.rules.belief import Belief, Surprise
 from rulescout.rules.model import Model
 from rulescout.rules.rulebook import Rulebook
 
-# A refit that changes nothing doubles the wait before a surprise of its size may cause another.
-_LONGEST_WAIT = {Surprise.SLIGHT: 256, Surprise.PERSONAL: 32}
-# A refit takes longer as the cases pile up, so the shortest wait grows by a move for so many of them.
-_CASES_A_MOVE = {Surprise.SLIGHT: 200, Surprise.PERSONAL: 3000}
+# The moves that must pass before a surprise causes a refit. One that changes nothing doubles the wait.
+# Even no surprise causes some, since nothing that a random mover does is ever one.
+_SHORTEST_WAIT = {Surprise.NONE: 16, Surprise.SLIGHT: 1, Surprise.PERSONAL: 1}
+_LONGEST_WAIT = {Surprise.NONE: 256, Surprise.SLIGHT: 256, Surprise.PERSONAL: 32}
+# A refit takes longer as the cases pile up, so the wait is at least a move for so many of them.
+_CASES_A_MOVE = {Surprise.NONE: 40, Surprise.SLIGHT: 200, Surprise.PERSONAL: 3000}
 
 
 class Knowledge:
@@ -31,7 +33,7 @@ class Knowledge:
         self.belief: Belief
         self.settled_for = 0
         """For how many moves the rules have not changed, but for their odds."""
-        self._waits = dict.fromkeys(_LONGEST_WAIT, 1)
+        self._waits = dict(_SHORTEST_WAIT)
         self._unfitted = 0
 
     def begin(self, seen: Observation) -> None:
@@ -54,12 +56,11 @@ class Knowledge:
             return news
         if len(seen.kinds) > len(self.rulebook.kinds):
             self.revise()
-        elif surprise and (
-            news or self._unfitted >= max(self._waits[surprise], cases // _CASES_A_MOVE[surprise])
+        elif (news and surprise) or self._unfitted >= max(
+            self._waits[surprise], cases // _CASES_A_MOVE[surprise]
         ):
-            self._waits[surprise] = (
-                1 if self.revise() else min(2 * self._waits[surprise], _LONGEST_WAIT[surprise])
-            )
+            wait = _SHORTEST_WAIT[surprise] if self.revise() else 2 * self._waits[surprise]
+            self._waits[surprise] = min(wait, _LONGEST_WAIT[surprise])
         return news
 
     def revise(self) -> bool:

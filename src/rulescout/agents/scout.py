@@ -47,7 +47,7 @@ class _Pursuit:
     @property
     def daring(self) -> float:
         """Waiting for a quite safe moment can take for ever, and that loses too."""
-        return 0 if self.waits else min(0.15, 0.02 * (self.stalled // 70))
+        return 0 if self.waits else min(0.15, 0.02 * (self.stalled // 200))
 
 
 class Scout:
@@ -136,7 +136,9 @@ class Scout:
         simulator = pursuit.model.simulator
         pursuit.note(self._pilot.worth(simulator, state, pursuit.guide))
         action = self._pilot.choose(simulator, state, pursuit.guide, self._survey.calm, pursuit.daring)
-        if pursuit.waits or not (self._pilot.hopeless or pursuit.stalled > pursuit.goal.patience):
+        # With luck a better moment may yet come, and only a learner can start afresh.
+        patience = pursuit.goal.patience * (1 if self._curious or self._survey.calm else 4)
+        if pursuit.waits or not (self._pilot.hopeless or pursuit.stalled > patience):
             return action
         self._agenda.give_up(pursuit.goal)
         self._survey = self._pursuit = None

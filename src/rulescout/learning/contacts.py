@@ -236,6 +236,12 @@ class Contacts:
         if not (counts & positive).any():
             return None
         examples = Examples(positive, cases["count"] * counts, option.surprise)
+        if option.effect.word in BIRTHS:
+            # But a birth has one cause, and a second rule for it would make twins.
+            counts = ~option.spent[option.rows]
+            examples = Examples(
+                positive, cases["count"] * counts, option.surprise, option.events, unexplained
+            )
 
         total = int(cases["count"][positive].sum())
 
@@ -286,7 +292,8 @@ class Contacts:
 
     def _least(self, option: _Option, others: tuple[str, ...], total: int) -> float:
         """The hits that a rule with conditions needs. The odd event that was misread must not breed rules."""
-        personal = option.subjects == self._forms or set(others) & set(self._forms)
+        personal = option.subjects == self._forms
+        personal |= option.effect.word not in BIRTHS and not set(others).isdisjoint(self._forms)
         return 1 if personal else max(2, total / 20)
 
     def _triggers(self, option: _Option, counts: Truth) -> Iterator[Test]:

@@ -32,6 +32,10 @@ class Examples(NamedTuple):
     weight: NDArray[np.int64]
     surprise: float
     """The bits that each positive example costs while no rule explains it."""
+    events: NDArray[np.int64] | None = None
+    """If several examples may claim one event: the number of each one's event,"""
+    room: NDArray[np.int64] | None = None
+    """and by that number, how many of the claims can be true."""
 
 
 class Clause(NamedTuple):
@@ -50,6 +54,12 @@ class Clause(NamedTuple):
 def _clause(examples: Examples, labels: tuple[Any, ...], cost: float, covered: Indices) -> Clause:
     weight = examples.weight[covered]
     hits, total = int(weight[examples.positive[covered]].sum()), int(weight.sum())
+    if examples.events is not None and examples.room is not None:
+        shown = covered[examples.positive[covered]]
+        events, which = np.unique(examples.events[shown], return_inverse=True)
+        hits = int(
+            np.clip(examples.room[events], 0, np.bincount(which, examples.weight[shown], len(events))).sum()
+        )
     misses = total - hits
     noise = 0.0
     if hits and misses:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import log2
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,9 @@ from rulescout.rules.language import DIRECTIONS, Motion, Phrase, Rule, Support
 from rulescout.rules.layout import NO_WAY
 from rulescout.rules.rulebook import Rulebook
 
-# A chase must explain this much more than chance before it is believed.
-_PURSUIT_BITS = 9
+# A chase or a beat must explain this much more than chance before it is believed.
+_PROOF_BITS = 9
+_LONGEST_HOLD = 30
 
 
 def _period(steps: Records) -> int:
@@ -39,13 +41,25 @@ def _delay(steps: Records, period: int) -> int:
     return 0 if age == period else age
 
 
+def _holds(steps: Records, motion: Motion) -> int:
+    """The longest beat that all turns fall on, if chance could hardly have put them there."""
+    turns = steps[(steps["turned_at"] > 0) & (steps["gap"] == motion.period)]
+    since = turns["turned_at"] - (motion.delay or motion.period)
+    # Objects that move in step give one piece of evidence, not many.
+    moments = len(set(since.tolist()))
+    for holds in range(_LONGEST_HOLD, motion.period, -1):
+        if (since % holds < motion.period).all() and moments * log2(holds / motion.period) >= _PROOF_BITS + 3:
+            return holds
+    return 0
+
+
 def _pursuit(evidence: Evidence, kind: int) -> dict[str, Any]:
     tally = evidence.pursuits[kind]
     bits = np.where(
         tally[..., MISSES] <= 0.03 * tally[..., FITS], tally[..., BITS] / 16 - 6 * tally[..., MISSES], 0
     )
     target, away = np.unravel_index(bits.argmax(), bits.shape)
-    if bits[target, away] < _PURSUIT_BITS:
+    if bits[target, away] < _PROOF_BITS:
         return {}
     targets = tuple(evidence.forms) if target == PLAYER else (evidence.kinds[target],)
     return {"style": "away" if away else "toward", "targets": targets}
@@ -71,6 +85,8 @@ def _own_motion(evidence: Evidence, kind: str, steps: Records) -> Motion:
         )
     if pursuit := _pursuit(evidence, evidence.kinds.index(kind)):
         return replace(motion, **pursuit)
+    if holds := _holds(regular, motion):
+        return replace(motion, style="random", holds=holds)
     keeps = round((turns[0] / turns.total() - 0.25) / 0.75 * 20) / 20
     return replace(motion, style="random", keeps=min(keeps, 0.95) if keeps >= 0.2 else 0)
 

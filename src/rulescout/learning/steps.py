@@ -13,7 +13,7 @@ from rulescout.rules.layout import MOST_KINDS, NO_WAY, way_of
 from rulescout.rules.moves import ways_between
 from rulescout.rules.tracks import BEFORE, BORN, HEADING, MOVED, NEVER
 
-STEP = counted("kind cell dx dy way gap age heading button facing shovers riders")
+STEP = counted("kind cell dx dy way gap age turned_at heading button facing shovers riders")
 LONGEST_GAP = 100
 
 
@@ -27,6 +27,7 @@ class Step(Protocol):
     way: int
     gap: int  # Ticks since its last move, or 0 if this is its first.
     age: int  # Its age, if this is its first move.
+    turned_at: int  # Its age, if it is young and this is a turn.
     heading: int  # Before the move.
     button: int  # -1 for all but the avatar.
     facing: int  # The avatar's, after the move.
@@ -121,6 +122,8 @@ def find_steps(
         step.way = way_of(step.dx, step.dy)
         step.gap = 0 if then[MOVED] == NEVER else min(tick - then[MOVED], LONGEST_GAP)
         step.age = min(tick - then[BORN], LONGEST_GAP) if then[MOVED] == NEVER else 0
+        turned = step.heading != NO_WAY and step.way != step.heading and row != avatar
+        step.turned_at = tick - then[BORN] if turned and tick - then[BORN] < LONGEST_GAP else 0
         step.button, step.facing = (button, facing) if row == avatar else (-1, NO_WAY)
         _note_shovers(step, row, before, after, movers, count if step.dx or step.dy else 0)
         seen = pursuits[step.kind, PLAYER, 0]

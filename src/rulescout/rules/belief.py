@@ -10,7 +10,7 @@ from rulescout.core.simulator import header_of
 from rulescout.rules.compiler import mask
 from rulescout.rules.layout import BOARD, COUNTS_AT, NO_WAY, among
 from rulescout.rules.model import Model, holdings
-from rulescout.rules.tracks import BEFORE, HEADING, track
+from rulescout.rules.tracks import BEFORE, HEADING, MOVED, track
 
 
 class Surprise(IntEnum):
@@ -44,7 +44,7 @@ class Belief:
         self.seen = seen
         self.tracks, self.avatar = track(seen, self.tracks, self.avatar)
         certain = mask(model.rulebook.predictable, seen.kinds)
-        agree = _adopt_headings(model.tracks(state), self.tracks, self.avatar, certain)
+        agree = _adopt_headings(model.tracks(state), self.tracks, self.avatar, certain, seen.tick)
         avatar = np.empty((1, 3), np.int32)
         simulator.objects(simulator.tables, state, np.zeros(len(simulator.kinds), np.bool_), avatar)
         board, held = state[:COUNTS_AT].view(BOARD)[0], holdings(seen)
@@ -75,7 +75,7 @@ def _counterpart(guess: Words, tracks: Words) -> int:
 
 
 @entry
-def _adopt_headings(expected: Words, tracks: Words, avatar: int, certain: int) -> bool:
+def _adopt_headings(expected: Words, tracks: Words, avatar: int, certain: int, tick: int) -> bool:
     """Where the model foresaw an object's place, trust its heading too: a turn shows only a step later.
 
     Returns whether all objects came and went as foreseen, and those of `certain` kinds stand where foreseen.
@@ -86,6 +86,9 @@ def _adopt_headings(expected: Words, tracks: Words, avatar: int, certain: int) -
         row = _counterpart(guess, tracks)
         if row < 0 or tracks[row, X] != guess[X] or tracks[row, Y] != guess[Y]:
             agree &= row >= 0 and not among(guess[KIND], certain)
+            # A random mover that stayed against expectation ran into something, who knows which way.
+            if row >= 0 and tracks[row, MOVED] != tick and not among(guess[KIND], certain):
+                tracks[row, HEADING] = NO_WAY
         elif row != avatar and guess[HEADING] != NO_WAY:
             tracks[row, HEADING] = guess[HEADING]
     return agree

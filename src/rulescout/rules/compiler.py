@@ -83,7 +83,7 @@ class Compiled:
             breed["step"] = max(1, pixels(motion.speed, self._cell))
             breed["period"], breed["delay"] = motion.period, motion.delay or motion.period
             breed["heading"] = DIRECTIONS.index(motion.heading) if motion.heading else NO_WAY
-            breed["keeps"] = round(motion.keeps * CERTAIN)
+            breed["keeps"], breed["holds"] = round(motion.keeps * CERTAIN), motion.holds
             breed["turns_first"], breed["keeps_going"] = motion.turns_first, motion.keeps_going
             breed["targets"] = self._mask(motion.targets)
             breed["shoves"] = self._mask(self._rulebook.shoved_by(kind))
@@ -139,7 +139,9 @@ class Compiled:
         book["indexed"], book["alert"] = indexed, self._mask(alert)
         book["aging"] = self._mask(self._subjects_of("old"))
         headed = (
-            m for m in rulebook.motions if m.style == "straight" or m.keeps or m.turns_first or m.keeps_going
+            m
+            for m in rulebook.motions
+            if m.style == "straight" or m.keeps or m.holds or m.turns_first or m.keeps_going
         )
         book["oriented"] = self._mask(
             [

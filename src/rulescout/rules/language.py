@@ -126,6 +126,8 @@ class Motion:
     """Where a straight mover first goes. Without one it goes its maker's way, or any way."""
     keeps: float = 0.0
     """The chance that a random mover repeats its last direction without drawing a new one."""
+    holds: int = 0
+    """If set, a random mover draws a direction only once in this many ticks, counted from its first step."""
     targets: tuple[str, ...] = ()
     buttons: tuple[tuple[str, str], ...] = ()
     """Pairs of button and direction."""

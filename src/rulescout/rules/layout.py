@@ -52,7 +52,7 @@ class Thing(Protocol):
 
 
 BREED = _layout(
-    "style step period delay heading keeps turns_first keeps_going first_fixture last_fixture",
+    "style step period delay heading keeps holds turns_first keeps_going first_fixture last_fixture",
     "targets shoves",
     ("meets", "i8", 3),
     ("rules", "i4", 4),
@@ -69,6 +69,7 @@ class Breed(Protocol):
     delay: int
     heading: int
     keeps: int
+    holds: int
     turns_first: int
     keeps_going: int
     first_fixture: int

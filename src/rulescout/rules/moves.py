@@ -29,6 +29,12 @@ def ways_between(dx: int, dy: int, away: bool) -> int:
 
 
 @kernel
+def _between_choices(age: int, delay: int, period: int, holds: int) -> bool:
+    """Whether a random mover has had no turn to choose since its last step."""
+    return holds > 0 and (age - delay) % holds >= period
+
+
+@kernel
 def _any_of(scene: Scene, ways: int) -> int:
     while True:
         way = draw(scene) & 3
@@ -74,7 +80,10 @@ def move(scene: Scene, thing: Thing, breed: Breed) -> bool:
             return False
     elif breed.style <= RANDOM:
         luck = draw(scene)
-        way = thing.heading if luck < breed.keeps and thing.heading != NO_WAY else luck & 3
+        kept = luck < breed.keeps or _between_choices(
+            scene.board.tick - thing.born, breed.delay, breed.period, breed.holds
+        )
+        way = thing.heading if kept and thing.heading != NO_WAY else luck & 3
     else:
         way = _pursue(scene, thing, breed)
     thing.heading, thing.due = way, scene.board.tick + breed.period

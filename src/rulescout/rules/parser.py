@@ -169,6 +169,8 @@ def _motion(tokens: Tokens) -> Motion:
         fields["period"] = int(found.numbers[0])
     if found := tokens.take(", first at age {count}"):
         fields["delay"] = int(found.numbers[0])
+    if way.word == "random" and (found := tokens.take(", choosing its way every {count} ticks")):
+        fields["holds"] = int(found.numbers[0])
     if way.word == "random" and (found := tokens.take(", keeping its way {percent}% of the time")):
         fields["keeps"] = round(found.numbers[0] / 100, 10)
     if way.word == "button":

@@ -103,6 +103,7 @@ def _motion(motion: Motion) -> str:
     remarks = [
         motion.period > 1 and f" every {motion.period} ticks",
         motion.delay and f", first at age {motion.delay}",
+        motion.holds and f", choosing its way every {motion.holds} ticks",
         motion.keeps and f", keeping its way {_number(motion.keeps * 100)}% of the time",
         motion.turns_first and ", turning first",
         motion.keeps_going and ", never stopping",

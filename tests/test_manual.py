@@ -1,0 +1,34 @@
+"""The manual's examples run."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from rulescout.rules.parser import parse
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
+    return [text for tag, text in found if tag == language]
+
+
+@pytest.mark.parametrize(
+    "example", blocks("README.md", "python") + blocks("docs/python.md", "python"), ids=lambda _: ""
+)
+def test_a_python_example_runs_and_its_claims_hold(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "assert " in example
+    exec(example, {})
+
+
+def test_the_example_rulebook_is_valid():
+    assert parse(blocks("docs/rules.md", "")[0]).players == ("hero",)
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
