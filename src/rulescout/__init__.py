@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rulescout.learning.mining.transactions import Transactions
     from rulescout.rules.parser import load
     from rulescout.rules.rulebook import Rulebook
+    from rulescout.studies.baselines import approximate
     from rulescout.studies.lessons import learn, play
     from rulescout.studies.mining import mine
     from rulescout.worlds.make import make
@@ -34,6 +35,7 @@ _HOMES = {
     "Trace": "core.trace",
     "Transactions": "learning.mining.transactions",
     "World": "core.world",
+    "approximate": "studies.baselines",
     "association_rules": "learning.mining.associations",
     "frequent_sets": "learning.mining.itemsets",
     "knowledge_base": "learning.bases.extraction",
@@ -49,8 +51,8 @@ _HOMES = {
 
 __all__ = [
     "Episode", "ForwardModel", "InputError", "KnowledgeBase", "Object", "Observation", "Rulebook", "Trace",
-    "Transactions", "World", "association_rules", "frequent_sets", "knowledge_base", "learn", "load",
-    "load_trace", "make", "mine", "play", "save_mined", "save_trace",
+    "Transactions", "World", "approximate", "association_rules", "frequent_sets", "knowledge_base", "learn",
+    "load", "load_trace", "make", "mine", "play", "save_mined", "save_trace",
 ]  # fmt: skip
 
 

@@ -135,5 +135,9 @@ class ForwardModel:
                 changed |= fact is not None and base.revise(state, fact) is not None
         return changed
 
+    def lines(self) -> list[str]:
+        """The rules of all three bases."""
+        return [str(rule) for base in self.bases.values() for rule in base.rules]
+
     def __str__(self) -> str:
         return "\n\n".join(f"{title}\n{base}" for title, base in self.bases.items())

@@ -216,7 +216,6 @@ def find_marks(
     starts: NDArray[np.intp],
     players: NDArray[np.intp],
     steps: Words,
-    follows: NDArray[np.bool_],
     start: int,
     offset: int,
     work: Scratch,
@@ -230,12 +229,12 @@ def find_marks(
         if marks.length[0] + CODES > len(marks.rows):
             return at
         moment, which, length = moments[at], work.last[0], starts[at + 1] - starts[at]
-        then, now = work.tracks[which, : work.last[1] * follows[at]], work.tracks[1 - which, :length]
+        then, now = work.tracks[which, : work.last[1] * moment.follows], work.tracks[1 - which, :length]
         for row in range(length):
             for column in range(BORN):
                 now[row, column] = table[starts[at] + row, column]
-        _follow(then, work.last[2] if follows[at] else -1, now, players[at], offset + at, moment.cell)
-        if follows[at]:
+        _follow(then, work.last[2] if moment.follows else -1, now, players[at], offset + at, moment.cell)
+        if moment.follows:
             if work.last[2] >= 0:
                 _sides(marks, work, offset + at, moment, then, work.last[2])
             count = _compare(marks, work, offset + at, then, now, players[at], steps[at])

@@ -9,23 +9,22 @@ from rulescout.core.observation import ID, KIND, X, Y
 Owners = NDArray[np.intp]
 
 # The longest fault that is bridged, in moments.
-_LAPSE = 3
+LAPSE = 3
 
 
 def mend(table: Words, owners: Owners, episodes: Owners) -> tuple[Words, Owners, int]:
-    """The objects with their faults mended, in no order, and how many faults there were.
+    """The objects with their faults mended, and how many faults there were. Rows filled in come last.
 
     `owners` gives each row's moment, and `episodes` each moment's episode.
     """
     lives = (episodes[owners] << 32) + table[:, ID]
     order = np.argsort(lives, kind="stable")
-    table, owners, lives = table[order], owners[order], lives[order]
-    life = np.cumsum(np.diff(lives, prepend=lives[:1]) != 0)
-    same, kinds = np.diff(life) == 0, table[:, KIND]
-    gaps = np.flatnonzero(same & (np.diff(owners) > 1) & (np.diff(owners) <= _LAPSE + 1))
+    same, kinds, waits = np.diff(lives[order]) == 0, table[order, KIND], np.diff(owners[order])
+    gaps = np.flatnonzero(same & (waits > 1) & (waits <= LAPSE + 1))
     blips = same[:-1] & same[1:] & (kinds[:-2] == kinds[2:]) & (kinds[1:-1] != kinds[2:])
     if not len(gaps) and not blips.any():
         return table, owners, 0
+    table, owners, life = table[order], owners[order], np.cumsum(np.append(False, ~same))
     faults = _relabel(table, life) if blips.any() else 0
     parts = [(table, owners), *_bridges(table, owners, gaps)]
     if len(gaps):
@@ -41,7 +40,7 @@ def _relabel(table: Words, life: Owners) -> int:
     np.add.at(votes, (life, kinds), 1)
     usual = votes.argmax(axis=1)[life]
     run = np.cumsum((np.diff(kinds, prepend=-1) != 0) | (np.diff(life, prepend=-1) != 0))
-    wrong = (kinds != usual) & (np.bincount(run)[run] <= _LAPSE)
+    wrong = (kinds != usual) & (np.bincount(run)[run] <= LAPSE)
     table[wrong, KIND] = usual[wrong]
     return int(wrong.sum())
 
@@ -49,7 +48,7 @@ def _relabel(table: Words, life: Owners) -> int:
 def _bridges(table: Words, owners: Owners, gaps: Owners) -> list[tuple[Words, Owners]]:
     """The objects within their gaps, on a straight line from where each was to where it is next."""
     parts = []
-    for step in range(1, _LAPSE + 1):
+    for step in range(1, LAPSE + 1):
         gaps = gaps[owners[gaps] + step < owners[gaps + 1]]
         rows, span = table[gaps], owners[gaps + 1] - owners[gaps]
         rows[:, X : Y + 1] += (table[gaps + 1] - rows)[:, X : Y + 1] * step // span[:, None]
@@ -64,11 +63,11 @@ def _margins(table: Words, owners: Owners, life: Owners, episodes: Owners) -> li
     late = owners[firsts] - np.searchsorted(episodes, own)
     early = np.searchsorted(episodes, own, "right") - 1 - owners[lasts]
     counts = np.bincount(kinds)
-    passing = np.bincount(kinds, (late > _LAPSE) | (early > _LAPSE))
+    passing = np.bincount(kinds, (late > LAPSE) | (early > LAPSE))
     lasting = ((passing <= counts / 100) & (counts > 2 * len(np.unique(own))))[kinds]
     parts = []
-    for step in range(1, _LAPSE + 1):
+    for step in range(1, LAPSE + 1):
         for ends, lack, way in ((firsts, late, -1), (lasts, early, 1)):
-            chosen = ends[lasting & (step <= lack) & (lack <= _LAPSE)]
+            chosen = ends[lasting & (step <= lack) & (lack <= LAPSE)]
             parts.append((table[chosen], owners[chosen] + way * step))
     return parts

@@ -10,14 +10,21 @@ from numpy.typing import NDArray
 from rulescout.core.kernel import Words
 from rulescout.core.observation import ID, KIND, Y
 from rulescout.learning.mining.marks import CODES, Marks, find_marks, scratch
-from rulescout.learning.mining.mending import mend
+from rulescout.learning.mining.mending import LAPSE, Owners, mend
 from rulescout.learning.mining.reels import MOMENT, Reel
 from rulescout.rules.compiler import check_count
 from rulescout.rules.layout import MOST_KINDS
 
-# `form` is the player's kind, or -1. `follows` says that the moment before is one tick earlier.
 _LOGGED = np.dtype(
-    [*MOMENT.descr, ("form", "i1"), ("follows", "?"), ("x", "i4"), ("y", "i4"), ("present", "i8")]
+    [
+        *MOMENT.descr,
+        ("form", "i1"),  # The player's kind, or -1.
+        ("follows", "?"),  # It makes a transaction with the moment before.
+        ("doubtful", "?"),  # An object may be missing from it, too near an end to be mended.
+        ("x", "i4"),
+        ("y", "i4"),
+        ("present", "i8"),  # A bit for each kind.
+    ]
 )
 # A step is a button's doing if it is this many times likelier with it. Otherwise the player only drifted.
 _STEERING_ODDS = 3
@@ -59,48 +66,49 @@ class _Recorder:
     def add(self, reel: Reel) -> None:
         moments = np.zeros(len(reel.moments), _LOGGED)
         moments[list(MOMENT.names or ())] = reel.moments
-        table, owners = self._objects(reel)
+        table, owners, filled = self._objects(reel)
         starts = np.searchsorted(owners, np.arange(len(moments) + 1))
+        shown = np.flatnonzero(np.diff(starts))
+        bits = 1 << table[:, KIND].astype(np.int64)
+        moments["present"][shown] = np.bitwise_or.reduceat(bits, starts[shown])
         rows = np.flatnonzero(table[:, ID] == self._avatars(reel)[owners])
         players, mine = np.full(len(moments), -1), owners[rows]
         players[mine], moments["form"] = rows - starts[mine], -1
         moments["form"][mine], moments["x"][mine], moments["y"][mine] = table[rows, KIND : Y + 1].T
-        shown = np.flatnonzero(np.diff(starts))
-        moments["present"][shown] = np.bitwise_or.reduceat(
-            1 << table[:, KIND].astype(np.int64), starts[shown]
-        )
         before = np.concatenate([self._latest, moments[:-1]])
         # Where an observation was lost, two moves lie between its neighbours, and neither can be blamed.
-        moments["follows"] = (
-            ~moments["first"] & (before["action"] >= 0) & (moments["tick"] - before["tick"] <= 1)
-        )
-        steps, follows = self._sent(before, moments), moments["follows"].copy()
+        adjacent = moments["tick"] - before["tick"] <= 1
+        moments["follows"] = ~moments["first"] & (before["action"] >= 0) & adjacent
+        if self.mended:
+            _doubt(moments, mine[filled[rows]])
+        self._mark(moments, table, starts, players, self._sent(before, moments))
+        self.moments.append(moments)
+        self.held.append(reel.held)
+        self._latest, self._count = moments[-1:], self._count + len(moments)
+
+    def _mark(
+        self, moments: NDArray[Any], table: Words, starts: Owners, players: Owners, steps: Words
+    ) -> None:
         if (most := int(np.diff(starts).max())) > self.work.tracks.shape[1]:
             self.work = scratch(2 * most, self.work)
         done = 0
         while done < len(moments):
             marks = Marks(np.empty((CODES + 16 * len(moments), 2), np.int32), np.zeros(1, np.int32))
-            done = find_marks(
-                moments, table, starts, players, steps, follows, done, self._count, self.work, marks
-            )
+            done = find_marks(moments, table, starts, players, steps, done, self._count, self.work, marks)
             self.marks.append(marks.rows[: marks.length[0]].copy())
-        self.moments.append(moments)
-        self.held.append(reel.held)
-        self._latest, self._count = moments[-1:], self._count + len(moments)
 
-    def _objects(self, reel: Reel) -> tuple[Words, NDArray[np.intp]]:
-        """A reel's rows, mended, sorted by moment and id, and with this log's numbers for their kinds."""
+    def _objects(self, reel: Reel) -> tuple[Words, Owners, NDArray[np.bool_]]:
+        """A reel's rows in this log's kinds, sorted by moment and id; their moments; which were filled in."""
         table, owners = reel.table, reel.owners
         shown = (reel.kinds[kind] for kind in np.flatnonzero(np.bincount(table[:, KIND])).tolist())
         self.kinds += [kind for kind in dict.fromkeys(shown) if kind not in self.kinds]
         check_count("kinds of object", self.kinds, MOST_KINDS)
         numbers = np.array([self.kinds.index(k) if k in self.kinds else -1 for k in reel.kinds], np.int32)
         table[:, KIND] = numbers[table[:, KIND]]
-        rows, moments, faults = mend(table, owners, np.cumsum(reel.moments["first"]))
-        if faults:
-            table, owners, self.mended = rows, moments, self.mended + faults
+        table, owners, faults = mend(table, owners, np.cumsum(reel.moments["first"]))
+        self.mended += faults
         order = np.argsort((owners << 32) + table[:, ID], kind="stable")
-        return table.take(order, axis=0), owners[order]
+        return table.take(order, axis=0), owners[order], order >= len(reel.table)
 
     def _avatars(self, reel: Reel) -> Words:
         """Where a moment names no avatar, the last one named is still the player if its object is there."""
@@ -124,6 +132,15 @@ class _Recorder:
             usual[action] = way
         sent: Words = np.rint(usual[before["action"]] * moments["cell"][:, None]).astype(np.int32)
         return sent
+
+
+def _doubt(moments: NDArray[Any], guessed: Owners) -> None:
+    """Note where mending cannot reach, and leave out the moves to and from a guessed place of the player."""
+    ends = np.flatnonzero(moments["first"] | (moments["action"] < 0))
+    near = np.add.outer([0, *ends, len(moments) - 1], np.arange(-LAPSE, LAPSE + 1))
+    moments["doubtful"][near.clip(0, len(moments) - 1)] = True
+    moves = np.concatenate([guessed, guessed + 1]).clip(0, len(moments) - 1)
+    moments["follows"][moves[moments["action"][moves] >= 0]] = False
 
 
 def record(reels: Iterable[Reel], actions: Sequence[str]) -> Log:

@@ -131,10 +131,8 @@ class _Outcome:
         tolerance: float,
     ) -> None:
         self.result, self.last, self._total, self._tolerance = result, results[result], len(ticks), tolerance
-        self._others, self._least = (
-            ticks.everything & ~self.last,
-            int(_LEAST_SHARE * self.last.bit_count()) or 1,
-        )
+        self._others, self._doubtful = ticks.everything & ~self.last, cover_of(ticks.after("doubtful"))
+        self._least = max(1, int(_LEAST_SHARE * self.last.bit_count()))
         covers = ticks.covers(_COSTS, self._least, self.last)
         covers |= {one: cover_of(truth) for one, truth in _standing(ticks, self.last, results.get(RUNS, 0))}
         self.covers = {one: c for one, c in sorted(covers.items()) if c & self.last and c != ticks.everything}
@@ -146,13 +144,16 @@ class _Outcome:
         ended = truth_of(self.last, len(ticks))
         self._own = {one: cover_of(truth_of(cover, len(ticks))[ended]) for one, cover in self.covers.items()}
 
+    def _waived(self, when: Collection[Item], excused: Cover) -> Cover:
+        """The ticks that cannot refute a hypothesis."""
+        absence = any(one.attribute in (Attribute.GONE, Attribute.NONE_LEFT) for one in when)
+        return (excused if is_standing(when) else 0) | (self._doubtful if absence else 0)
+
     def _survives(self, when: frozenset[Item], excused: Cover) -> bool:
-        allowed = self._tolerance * joint(self._own, when).bit_count()
-        excused = excused if is_standing(when) else 0
-        if not excused and joint(self._samples, when).bit_count() > allowed:
+        allowed, waived = self._tolerance * joint(self._own, when).bit_count(), self._waived(when, excused)
+        if (joint(self._samples, when) & ~(waived & _SAMPLE)).bit_count() > allowed:
             return False
-        refuting = joint(self.covers, when) & self._others
-        return (refuting & ~excused if excused else refuting).bit_count() <= allowed
+        return (joint(self.covers, when) & self._others & ~waived).bit_count() <= allowed
 
     def explain(self, excused: Cover) -> TerminationSet:
         """Take the best hypothesis again and again. In `excused` ticks, another ending came first."""
@@ -181,7 +182,7 @@ class _Outcome:
         return TerminationSet(tuple(self._ending(when, excused) for when in sorted(chosen)), left.bit_count())
 
     def _ending(self, when: tuple[Item, ...], excused: Cover) -> Association:
-        cover = joint(self.covers, when) & ~(excused if is_standing(when) else 0)
+        cover = joint(self.covers, when) & ~(self._waived(when, excused) & self._others)
         return Association(
             when, (self.result,), (cover & self.last).bit_count(), cover.bit_count(), self._total
         )
