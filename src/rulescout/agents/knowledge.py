@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from rulescout.agents.contacts import ContactLog
+from rulescout.agents.contact_log import ContactLog
 from rulescout.core.observation import Observation
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.fit import fit

@@ -9,8 +9,9 @@ from rulescout.core.kernel import Words
 from rulescout.core.observation import KIND, OUTCOMES, Observation, Y
 from rulescout.core.trace import Trace
 from rulescout.core.vocabulary import Vocabulary
-from rulescout.learning.cases import CASE, PLACES, Tick, find_cases
+from rulescout.learning.cases import CASE, find_cases
 from rulescout.learning.lens import Lens
+from rulescout.learning.places import PLACES, Tick
 from rulescout.learning.steps import PLAYER, STEP, find_steps
 from rulescout.learning.tally import Records, Tally
 from rulescout.rules.compiler import check_count, mask

@@ -37,13 +37,9 @@ def fit(evidence: Evidence, known: Rulebook = NOTHING, guess: Rulebook = NOTHING
     rules = add_payments(evidence, cases, rules)
     endings = surviving_endings(evidence, known.endings)
     more_endings, last_touches = fit_endings(evidence, cases, endings, rules)
-    rulebook = tidy(
-        _unaimed(motions, rules),
-        rules + last_touches,
-        [*endings, *more_endings]
-        if known.endings and not more_endings
-        else in_order(evidence, endings + more_endings),
-    )
+    if more_endings or not known.endings:
+        endings = in_order(evidence, endings + more_endings)
+    rulebook = tidy(_unaimed(motions, rules), rules + last_touches, endings)
     return replace(rulebook, untested=_untested(evidence, cases, rulebook, known))
 
 
@@ -61,22 +57,15 @@ def _untested(
     screens = np.unique(evidence.moments["present0"])
     pairs = []
     for mover in (*players, *tools, *rulebook.shoved_by(*players, *tools)):
-        own = cases[of_kinds(evidence, cases, (mover,))]
+        own, bit = cases[of_kinds(evidence, cases, (mover,))], evidence.mask([mover])
         met = set(names_in(evidence, own["early_sure"] | own["late_maybe"]))
         # A shot may be gone within the tick of its making, so ask those that it struck as well.
-        met |= {
-            evidence.kinds[k]
-            for k in np.unique(
-                cases["kind"][(cases["late_maybe"] | cases["struck"]) & evidence.mask([mover]) != 0]
-            )
-        }
-        met |= set(rulebook.shoved_by(mover))
-        beside = names_in(
-            evidence, screens if mover in tools else screens[screens & evidence.mask([mover]) != 0]
-        )
+        struck = cases["kind"][(cases["late_maybe"] | cases["struck"]) & bit != 0]
+        met |= {mover, *players, *tools, *rulebook.shoved_by(mover), *names_in(evidence, 1 << struck)}
+        beside = names_in(evidence, screens if mover in tools else screens[screens & bit != 0])
         for kind in rulebook.kinds:
             was_known = {mover, kind} <= set(known.kinds)
             new = (mover, kind) in known.untested if was_known else kind in beside
-            if new and kind not in met and kind not in players and kind not in tools and kind != mover:
+            if new and kind not in met:
                 pairs.append((mover, kind))
     return tuple(dict.fromkeys(pairs))

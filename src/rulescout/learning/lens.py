@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulescout.learning.cases import Roles
+from rulescout.learning.places import Roles
 from rulescout.learning.tally import Records
 from rulescout.rules.compiler import Compiled, mask
 from rulescout.rules.layout import MOST_KINDS

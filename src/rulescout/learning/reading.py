@@ -88,7 +88,6 @@ def contacts(trigger: Trigger, effect: Phrase, cases: Records, positive: Truth) 
 def of_the_game(evidence: Evidence, condition: Phrase, numbers: Any, before: bool) -> Truth:
     """Whether a condition on the game as a whole held in the numbered moments, before or after their tick."""
     word, moments, suffix = condition.word, evidence.moments, "0" * before
-    found: Truth
     if word in ("has", "lacks"):
         held = moments[f"held{suffix}"]
         known = condition.names[0] in evidence.resources
@@ -106,7 +105,7 @@ def of_the_game(evidence: Evidence, condition: Phrase, numbers: Any, before: boo
         found = moments["tick"][numbers] >= condition.numbers[0]
     else:
         found = np.equal((moments["tick"][numbers] - condition.numbers[0]) % condition.numbers[1], 0)
-    return found
+    return np.asarray(found)
 
 
 def held(evidence: Evidence, condition: Phrase, cases: Records, positive: Truth) -> Truth:

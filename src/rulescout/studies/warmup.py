@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -75,8 +76,9 @@ def compile_kernels() -> None:
     ]
     try:
         if not any([worker.wait() for worker in workers]):  # noqa: C419
-            _marker().parent.mkdir(parents=True, exist_ok=True)
-            _marker().touch()
+            with suppress(OSError):  # Without a marker, the next run only checks again.
+                _marker().parent.mkdir(parents=True, exist_ok=True)
+                _marker().touch()
     finally:
         for worker in workers:
             worker.kill()

@@ -1,0 +1,193 @@
+"""Where each object may have been during one tick.
+
+A blocked move looks like standing still, and an object that vanishes does not show where it went. So the
+known motions give each object a set of places.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulescout.core.kernel import Words, kernel, routine
+from rulescout.core.observation import ID, KIND, H, W, X, Y
+from rulescout.learning.steps import covers
+from rulescout.rules.layout import (
+    BUTTON,
+    EDGE_KIND,
+    NO_WAY,
+    STILL,
+    STRAIGHT,
+    Breed,
+    across,
+    along,
+    among,
+    way_of,
+)
+from rulescout.rules.moves import EVERY_WAY
+from rulescout.rules.tracks import BEFORE, HEADING, next_step
+
+# An object's places: after a step in each of the four directions, then these.
+START, END, _SHOVED = range(4, 7)
+PLACES = np.dtype(
+    [("x", "i4", 7), ("y", "i4", 7)]
+    + [(name, "i4") for name in ("early", "late", "loose", "after", "left", "top", "right", "bottom")]
+)
+
+
+class Places(Protocol):
+    x: Words
+    y: Words
+    early: int  # As bits, the places where it may have tried to go,
+    late: int  # where it probably ended up,
+    loose: int  # and where it possibly did.
+    after: int  # Its row in the later tracks, or -1.
+    left: int  # A box around all of them.
+    top: int
+    right: int
+    bottom: int
+
+
+class Tick(NamedTuple):
+    """Two consecutive sets of tracks."""
+
+    before: Words
+    after: Words
+    avatar: int
+    avatar_after: int
+    moment: int
+    tick: int
+    button: int
+    width: int
+    height: int
+    cell: int
+
+
+class Roles(NamedTuple):
+    """Sets of kinds."""
+
+    lively: int  # Their contacts are looked for. Two kinds of scenery never begin or cease to touch.
+    shots: int  # They strike in the tick of their making.
+    mortal: int  # Their age is noted.
+    walls: NDArray[np.int64]  # For each kind, what stands still and always blocks it,
+    obstacles: NDArray[np.int64]  # and whatever else may.
+    fires: NDArray[np.int64]  # For each button, the shots that it may make ahead of the avatar.
+
+
+@kernel
+def _tries(tick: Tick, row: int, breed: Breed) -> int:
+    """The directions, as bits, in which the rules say that an object may have stepped."""
+    then = tick.before[row]
+    due = next_step(then, tick.tick, breed.period, breed.delay, breed.style == BUTTON) == tick.tick
+    if breed.style == STILL or not due:
+        return 0
+    if breed.style == BUTTON:
+        way = breed.ways[tick.button]
+        if way == NO_WAY and breed.keeps_going:
+            way = then[HEADING]
+        return 0 if way == NO_WAY or (breed.turns_first and way != then[HEADING]) else 1 << way
+    way = breed.heading if then[HEADING] == NO_WAY else then[HEADING]
+    return 1 << way if breed.style == STRAIGHT and way != NO_WAY else EVERY_WAY
+
+
+@kernel
+def _locate(tick: Tick, row: int, breed: Breed, at: Places) -> None:
+    then = tick.before[row]
+    for way in range(4):
+        at.x[way], at.y[way] = then[X] + across(way) * breed.step, then[Y] + along(way) * breed.step
+    at.x[START], at.y[START] = then[X], then[Y]
+    at.early = _tries(tick, row, breed) or 1 << START
+    if at.after >= 0:
+        at.x[END], at.y[END] = tick.after[at.after, X], tick.after[at.after, Y]
+        way = way_of(at.x[END] - then[X], at.y[END] - then[Y])
+        if breed.style > BUTTON and way != NO_WAY and same_place(at, way, END):
+            at.early = 1 << way
+
+
+@kernel
+def same_place(at: Places, one: int, other: int) -> bool:
+    found: bool = at.x[one] == at.x[other] and at.y[one] == at.y[other]
+    return found
+
+
+@kernel
+def only_place(places: int) -> int:
+    """The one place in a set, or -1."""
+    for place in range(7):
+        if places == 1 << place:
+            return place
+    return -1
+
+
+@kernel
+def _shove(tick: Tick, breeds: Sequence[Breed], places: Sequence[Places]) -> None:
+    before, again = tick.before, True
+    while again:
+        again = False
+        for row in range(len(before)):
+            shoves, mover = breeds[before[row, KIND]].shoves, places[row]
+            goal = only_place(mover.early) if shoves else -1
+            for other in range(len(before) if goal >= 0 and goal != START else 0):
+                load, then = places[other], before[other]
+                idle = among(then[KIND], shoves) and load.early == 1 << START
+                if idle and covers(before[row], mover.x[goal], mover.y[goal], then, then[X], then[Y]):
+                    load.x[_SHOVED] = then[X] + mover.x[goal] - mover.x[START]
+                    load.y[_SHOVED] = then[Y] + mover.y[goal] - mover.y[START]
+                    load.early, again = 1 << _SHOVED, True
+
+
+@kernel
+def _bound(at: Places, width: int, height: int) -> None:
+    at.left = at.top = 1 << 30
+    at.right = at.bottom = -(1 << 30)
+    for place in range(7):
+        if (at.early | at.loose) >> place & 1:
+            at.left, at.right = min(at.left, at.x[place]), max(at.right, at.x[place] + width)
+            at.top, at.bottom = min(at.top, at.y[place]), max(at.bottom, at.y[place] + height)
+
+
+@kernel
+def outside(tick: Tick, thing: Words, x: int, y: int) -> bool:
+    found: bool = x < 0 or y < 0 or x + thing[W] > tick.width or y + thing[H] > tick.height
+    return found
+
+
+@routine
+def lying_at(tick: Tick, thing: Words, x: int, y: int) -> int:
+    """The kinds that an object would have overlapped at a place, as the tick began."""
+    kinds = outside(tick, thing, x, y) << EDGE_KIND
+    for row in range(len(tick.before)):
+        other = tick.before[row]
+        kinds |= (other[ID] != thing[ID] and covers(thing, x, y, other, other[X], other[Y])) << other[KIND]
+    return kinds
+
+
+@kernel
+def _guess_end(tick: Tick, roles: Roles, then: Words, at: Places) -> None:
+    """An object that vanished did so where it tried to go, unless it was blocked."""
+    at.late = at.loose = 0
+    for place in range(7):
+        if at.early >> place & 1:
+            there = lying_at(tick, then, at.x[place], at.y[place])
+            at.late |= 1 << (START if there & roles.walls[then[KIND]] else place)
+            at.loose |= at.late | (there & roles.obstacles[then[KIND]] != 0) << START
+
+
+@kernel
+def place_all(tick: Tick, breeds: Sequence[Breed], roles: Roles, places: Sequence[Places]) -> None:
+    before, after = tick.before, tick.after
+    for row in range(len(before)):
+        places[row].after = -1
+    for row in range(len(after)):
+        if after[row, BEFORE] >= 0:
+            places[after[row, BEFORE]].after = row
+    for row in range(len(before)):
+        _locate(tick, row, breeds[before[row, KIND]], places[row])
+    _shove(tick, breeds, places)
+    for row in range(len(before)):
+        at = places[row]
+        at.late = at.loose = 1 << END
+        if at.after < 0:
+            _guess_end(tick, roles, before[row], at)
+        _bound(at, before[row, W], before[row, H])

@@ -1,0 +1,130 @@
+"""The best rule for one effect: its contact, its conditions and its odds."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from math import gcd, log2
+
+import numpy as np
+
+from rulescout.learning.cover import NEARLY_ALWAYS, Clause, Examples, Test, best_clause
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.options import Option, Unexplained
+from rulescout.learning.reading import FORM, contacts, held, names_in, possible_conditions
+from rulescout.rules.language import BIRTHS, CHANGES, DETOURS, EDGE, Phrase, Rule, Support, Trigger
+
+
+class Proposal:
+    """`clause` is None if no rule for the option pays for itself. It may not run into `walls`."""
+
+    def __init__(
+        self, evidence: Evidence, option: Option, unexplained: Unexplained, walls: Collection[str]
+    ) -> None:
+        self.option = option
+        self.clause: Clause | None = None
+        self._evidence, self._walls, self._word = evidence, walls, option.effect.word
+        self._forms = tuple(evidence.forms)
+        self._shown = int(option.cases["count"][option.positive].sum())
+        unspent = ~option.spent[option.rows]
+        # An event that is explained already neither helps nor harms another rule.
+        self._counted = ~option.positive | ((unexplained[option.events] > 0) & unspent)
+        if not (self._counted & option.positive).any():
+            return
+        examples = Examples(option.positive, option.cases["count"] * self._counted, option.surprise)
+        if self._word in BIRTHS:
+            # But a birth has one cause, and a second rule for it would make twins.
+            self._counted = unspent
+            examples = Examples(
+                option.positive, option.cases["count"] * unspent, option.surprise, option.events, unexplained
+            )
+        self.clause = best_clause(examples, self._triggers(), self._conditions, self._acceptable)
+
+    def _triggers(self) -> Iterator[Test]:
+        option, detour = self.option, self._word in DETOURS
+        # Whether all of a kind went is known only for the cases that keep their moment.
+        if not detour and (self._word not in CHANGES or option.subjects == self._forms):
+            yield Test(("always", ()), option.cost + 2, self._counted)
+        costs: dict[Trigger, float] = {"runs into": 3} if detour else {"touches": 3, "runs into": 4}
+        for trigger, cost in costs.items():
+            met = contacts(trigger, option.effect, option.cases, option.positive) * self._counted
+            sure = contacts(trigger, option.effect, option.cases, np.zeros_like(option.positive))
+            sure = sure[option.positive & self._counted]
+            kinds = names_in(self._evidence, met[option.positive])
+            choices: list[tuple[str, ...]] = [
+                (k,) for k in kinds if detour or trigger == "touches" or k not in self._walls
+            ]
+            if len(self._forms) > 1 and set(kinds) & set(self._forms):
+                choices.append(self._forms)
+            for others in choices:
+                bits = self._evidence.mask(others)
+                # Ties go to sure contacts, to the edge, and to all forms of the avatar alike.
+                leaning = (
+                    1.5 * (sure & bits == 0).mean() - 0.5 * (others == (EDGE,)) - 0.25 * (len(others) > 1)
+                )
+                yield Test((trigger, others), option.cost + cost + leaning, met & bits != 0)
+
+    def _may_be_narrowed(self, clause: Clause) -> bool:
+        """One example will do if the player has a part. Elsewhere a misread event must not breed rules."""
+        others, own = clause.labels[0][1], self.option.subjects == self._forms
+        meets_player = not set(others).isdisjoint(self._forms)
+        if self._word in ("reverses", "turns") or (
+            self._word in BIRTHS and others and not (own or meets_player)
+        ):
+            return False
+        return own or (meets_player and self._word not in BIRTHS) or clause.hits >= max(2, self._shown / 20)
+
+    def _conditions(self, clause: Clause) -> Iterator[Test]:
+        if not self._may_be_narrowed(clause):
+            return
+        option, others = self.option, clause.labels[0][1]
+        cases, positive = option.cases[clause.covered], option.positive[clause.covered]
+        for condition, cost in possible_conditions(self._evidence, cases, positive):
+            if condition.word in ("on", "off"):
+                fits = others and condition.names not in (others, option.subjects)
+            elif condition.word == "pressed":
+                # A button whose direction is still unknown may have led into something deadly.
+                fits = self._word != "vanishes" or clause.hits >= 8
+            else:
+                fits = condition.word != "old" or not others
+            if fits:
+                yield Test(condition, cost, held(self._evidence, condition, cases, positive))
+
+    def _acceptable(self, clause: Clause) -> bool:
+        (trigger, _), *tests = clause.labels
+        option, words = self.option, {test.word for test in tests}
+        if words and not self._may_be_narrowed(clause):
+            return False
+        if self._word in DETOURS:
+            return clause.precision >= 0.5
+        if clause.precision >= NEARLY_ALWAYS:
+            return True
+        # Chance is the explanation of last resort: it wants more than a few examples, and no excuses.
+        if words - {FORM, "pressed", "has", "lacks"} or self._word in CHANGES:
+            return False
+        if trigger != "always" or words - {FORM}:
+            return clause.precision >= 0.2
+        if self._word in BIRTHS:
+            # Strays turn up beside anything that is common enough, so a rare maker must explain a good share.
+            born = self._evidence.moments["born"][:, self._evidence.kinds.index(option.effect.names[0])].sum()
+            return clause.hits >= 2 and (clause.precision >= 0.005 or clause.hits >= int(born) / 4)
+        return option.fades and clause.hits >= max(20, self._shown / 2)
+
+    def rule(self) -> Rule:
+        assert self.clause
+        option, clause = self.option, self.clause
+        (trigger, others), *tests = clause.labels
+        hits = option.cases[clause.covered[option.positive[clause.covered]]]
+        subjects = next((test.names for test in tests if test.word == FORM), option.subjects)
+        if self._word == "becomes":
+            subjects = tuple(self._evidence.kinds[kind] for kind in np.unique(hits["kind"]))
+        conditions = tuple(test for test in tests if test.word != FORM)
+        support = Support(round(clause.precision, 2), clause.hits + clause.misses)
+        rule = Rule(subjects, trigger, others, (option.effect,), conditions, support=support)
+        if clause.precision >= NEARLY_ALWAYS or self._word == "blocked":
+            return rule
+        chance, ticks = clause.precision, np.unique(self._evidence.moments["tick"][hits["moment"]])
+        period = gcd(*np.diff(ticks).tolist())
+        if trigger == "always" and period > 1 and (len(ticks) - 1) * log2(period) >= 7:
+            beat = Phrase("beat", (), (int(ticks[0] % period), period))
+            rule, chance = replace(rule, conditions=(*conditions, beat)), chance * period
+        rounded = 1.0 if chance >= NEARLY_ALWAYS else max(float(f"{chance:.2g}"), 1e-8)
+        return replace(rule, chance=round(rounded, 10), support=Support(1, clause.hits))
