@@ -9,6 +9,7 @@ from rulescout.plan.goodness import Impressions, Kinds, goodness_of, share
 from rulescout.plan.guide import CARGO, DEPOT, PLACED, SOUGHT, Guide, guide
 from rulescout.plan.notes import (
     ACROSS,
+    BOUNTY,
     CAME,
     CHANGED,
     DOWN,
@@ -69,12 +70,14 @@ def worth_of(seen: Impressions) -> Tally:
     went, emptied, came = events[:, WENT], events[:, EMPTIED], events[:, CAME]
     taken = (share(seen.contacts, TAKEN) > 0.5) & (goodness_of(seen.contacts) >= 0) & ~seen.cargo
     worth[taken & (seen.counts <= _FEW)] = -0.5
-    worth[share(went, GAIN) > 0.3] = -1
+    # A raider may mostly vanish at a loss, with what it raids. What counts is that it ever pays to remove it.
+    bounties = events[:, BOUNTY, SEEN]
+    worth[(share(went, GAIN) > 0.3) | (bounties > bounties.sum() / 20)] = -1
     worth[(share(came, GAIN) < -0.5) | (share(came, LOSSES) > 0.5)] = -1
     worth[(share(went, GAIN) < -0.5) & (worth == 0) & ~seen.roaming] = 1
-    worth[(share(emptied, LOSSES) > 0.9) & (worth == 0)] = 1
+    worth[(share(emptied, LOSSES) > 0.9) & (worth == 0) & ~seen.roaming] = 1
     # Making a killer that stays for good is a setback, even if it is made of something that had to go.
-    worth[(goodness_of(seen.contacts) < 0) & (came[:, SEEN] > 0) & (went[:, SEEN] == 0)] = -1
+    worth[(goodness_of(seen.contacts) < 0) & (came[:, SEEN] > 0) & (went[:, SEEN] == 0)] = -2
     worth[_own(seen)] = 0
     worth[share(emptied, WINS) > 0.9] = -1
     return worth

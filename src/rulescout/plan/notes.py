@@ -21,6 +21,8 @@ SEEN, GAIN, WINS, LOSSES = range(4)
 ENTERED, TAKEN, PUSHED, CHANGED = range(4, 8)
 # A kind's events: some went, the last went, some came, some came beside the avatar, some moved untouched.
 WENT, EMPTIED, CAME, MADE, STIRRED = range(5)
+# And: some went as the score rose, and nothing else went but the avatar's shots.
+BOUNTY = 5
 # The columns of an action: its presses, the sums of the signs of the avatar's moves, and the objects made.
 PRESSES, ACROSS, DOWN, SHOTS = range(4)
 
@@ -46,7 +48,7 @@ class Notes(NamedTuple):
 
 
 def blank(kinds: int, actions: int, cell: int) -> Notes:
-    tallies = np.zeros((kinds, kinds, 8)), np.zeros((kinds, 5, 4)), np.zeros((actions, 4)), np.zeros(kinds)
+    tallies = np.zeros((kinds, kinds, 8)), np.zeros((kinds, 6, 4)), np.zeros((actions, 4)), np.zeros(kinds)
     return Notes(cell, *tallies, np.zeros((2, kinds, 7), np.int64))
 
 
@@ -121,11 +123,26 @@ def _note_events(notes: Notes, kind: int, action: int, sequel: Sequel) -> None:
 
 
 @kernel
+def _is_own(notes: Notes, kind: int) -> bool:
+    own: bool = notes.events[kind, MADE, SEEN] > OWN * notes.events[kind, CAME, SEEN]
+    return own
+
+
+@kernel
+def _note_bounty(notes: Notes, sequel: Sequel) -> None:
+    gone, last = 0, 0
+    for kind in range(len(notes.events)):
+        if notes.census[1, kind, _COUNT] < notes.census[0, kind, _COUNT] and not _is_own(notes, kind):
+            gone, last = gone + 1, kind
+    if gone == 1:
+        _add(notes.events[last, BOUNTY], sequel)
+
+
+@kernel
 def _armed(notes: Notes) -> bool:
     """Whether something of the avatar's making is beside it, and so may be what removed a neighbour."""
     for kind in range(len(notes.events)):
-        own = notes.events[kind, MADE, SEEN] > OWN * notes.events[kind, CAME, SEEN]
-        if own and notes.census[0, kind, _BESIDE] + notes.census[1, kind, _BESIDE]:
+        if _is_own(notes, kind) and notes.census[0, kind, _BESIDE] + notes.census[1, kind, _BESIDE]:
             return True
     return False
 
@@ -158,6 +175,8 @@ def note(notes: Notes, before: Words, after: Words, action: int, again: bool, se
         x, y = old[1] + across, old[2] + down
     _count(notes.census[0], before, old, x, y, notes.cell)
     _count(notes.census[1], after, old, x, y, notes.cell)
+    if sequel.gain > 0:
+        _note_bounty(notes, sequel)
     for kind in range(len(notes.contacts)):
         was, now, contact = notes.census[0, kind], notes.census[1, kind], notes.contacts[old[0], kind]
         _note_events(notes, kind, action, sequel)
