@@ -13,9 +13,10 @@ from statistics import mean
 from rulescout.studies.points import award
 from rulescout.studies.standard import interval
 
-GAMES = (
-    ["aliens", "boulderdash", "butterflies", "chase", "frogs", "missilecommand", "portals", "sokoban", "survivezombies", "zelda"]
-)
+GAMES = [
+    *("aliens", "boulderdash", "butterflies", "chase", "frogs"),
+    *("missilecommand", "portals", "sokoban", "survivezombies", "zelda"),
+]
 # Win rate and mean score in each game. YOLOBOT has no result for the third.
 PUBLISHED = {
     "FMA": ".3/35.4 0/2.1 1/18.7 0/1.1 0/0 .5/-1.8 0/0 .1/.9 0/1.3 0/.4",

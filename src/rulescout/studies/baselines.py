@@ -50,7 +50,7 @@ def play_baseline(name: str, world: World, model: Any, level: int, seed: int) ->
 def approximate(
     world: World | Trace, levels: Sequence[int] | None = None, moves: int = MOVES, seed: int = 0
 ) -> "ForwardModel":
-    """The three knowledge bases, from a trace or from random moves on `levels`, by default the first three."""
+    """The three knowledge bases, from a trace or from random play of `levels` (the first three)."""
     from rulescout.learning.bases.forward import ForwardModel
 
     if isinstance(world, Trace):
