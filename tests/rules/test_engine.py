@@ -57,6 +57,12 @@ def test_a_door_blocks_until_the_key_is_taken():
     assert (world.picture, world.outcome, world.score) == ("..H", "win", 5)
 
 
+def test_a_thing_is_paid_for_once_whichever_side_its_rule_is_told_from():
+    for contact in ("coin touches jay", "jay touches coin"):
+        rules = f"coin stays still\njay moves one cell toward coin\nwhen {contact}: coin vanishes, score +1"
+        assert Imagined(rules, "jcj").press("nil").score == 1
+
+
 def test_a_raft_carries_its_rider_over_water():
     world = Imagined(RIVER, ".r.ww ..H..").press("up nil nil nil nil")
     assert (world.picture, world.outcome) == ("...wH .....", "running")

@@ -10,7 +10,7 @@ from pathlib import Path
 from rulescout.cli.options import check_free, parse_levels
 from rulescout.cli.screen import ensure_compiled, err, out, progress, show_table
 from rulescout.core.errors import InputError
-from rulescout.core.parquet import load_trace, save_trace
+from rulescout.core.parquet import load_trace, recording
 from rulescout.core.trace import Trace
 from rulescout.core.world import World, check_levels
 from rulescout.report.page import save_page
@@ -26,7 +26,6 @@ class Run:
     def __init__(self, game: str, folder: Path | None, overwrite: bool, as_json: bool) -> None:
         self._game, self._name, self._as_json = game, Path(game).stem, as_json
         self._chosen, self._overwrite = folder, overwrite
-        self._saved: list[str] = []
 
     def from_trace(self) -> None:
         trace = load_trace(self._game)
@@ -37,9 +36,9 @@ class Run:
 
         start, levels = time.process_time(), tuple(sorted({episode.level for episode in trace.episodes}))
         findings = Findings(self._name, learn(trace), levels, trace.moves, time.process_time() - start)
-        self._keep(findings, None)
+        findings.rulebook.save(self._folder / _RULES)
         self._show_rules(findings, f"Read {span(levels)}")
-        self._finish(findings, trace)
+        self._finish(findings, trace, (_RULES, _PAGE))
 
     def from_play(self, level_list: str | None, moves: int, seed: int, episodes: int) -> None:
         world = make(self._game)
@@ -49,22 +48,32 @@ class Run:
         from rulescout.studies.lessons import Lesson
 
         lesson, doing = Lesson(world, levels, moves, seed), f"Experimenting on {span(levels)}"
-        try:
+        trace, stopped = lesson.referee.trace, False
+        with recording(trace, self._folder / _TRACE) as write, progress() as bars:
+            task = bars.add_task(doing, total=moves, unit="moves")
+
+            def watch() -> None:
+                bars.advance(task)
+                write()
+
             try:
-                with progress() as bars:
-                    task = bars.add_task(doing, total=moves, unit="moves")
-                    lesson.run(lambda: bars.advance(task))
-            finally:
-                findings = Findings(self._name, lesson.rulebook, levels, lesson.referee.moves, lesson.seconds)
-                self._keep(findings, lesson.referee.trace)
-            self._show_rules(
-                findings, f"{doing} {'━' * 10}" if out.encoding.startswith("utf") else f"{doing}:"
-            )
-            self._test(findings, world, seed, episodes)
+                lesson.run(watch)
+            except KeyboardInterrupt:
+                stopped = True
+            findings = Findings(self._name, lesson.rulebook, levels, trace.moves, lesson.seconds)
+            findings.rulebook.save(self._folder / _RULES)
+        try:
+            if not stopped:
+                self._show_rules(
+                    findings, f"{doing} {'━' * 10}" if out.encoding.startswith("utf") else f"{doing}:"
+                )
+                self._test(findings, world, seed, episodes)
+                self._finish(findings, trace, _FILES)
         except KeyboardInterrupt:
-            err.print(f"Stopped. What was learned is saved in {self._folder}: {', '.join(self._saved)}")
+            stopped = True
+        if stopped:
+            err.print(f"Stopped. What was learned is saved in {self._folder}: {_RULES}, {_TRACE}")
             sys.exit(130)
-        self._finish(findings, lesson.referee.trace)
 
     def _prepare(self, files: tuple[str, ...]) -> None:
         """Claim a folder before the work, so that a run cannot be lost for want of a place to save it."""
@@ -83,13 +92,6 @@ class Run:
             self._prepare(files)  # Another run has just taken it.
         except OSError as error:
             raise InputError(f"cannot be made: {error.strerror}", self._folder) from None
-
-    def _keep(self, findings: Findings, trace: Trace | None) -> None:
-        findings.rulebook.save(self._folder / _RULES)
-        self._saved.append(_RULES)
-        if trace:
-            save_trace(trace, self._folder / _TRACE)
-            self._saved.append(_TRACE)
 
     def _show_rules(self, findings: Findings, heading: str) -> None:
         if not self._as_json:
@@ -110,7 +112,7 @@ class Run:
                     bars.advance(task)
             findings.accuracy = accuracy(findings.rulebook, Trace(tuple(world.actions), findings.tests))
 
-    def _finish(self, findings: Findings, trace: Trace) -> None:
+    def _finish(self, findings: Findings, trace: Trace, files: tuple[str, ...]) -> None:
         from rulescout.agents.strategy import strategy
 
         starts = (episode.observations[0] for episode in (*findings.tests, *trace.episodes))
@@ -123,7 +125,7 @@ class Run:
             show_table(ACCURACY_HEADER, findings.accuracy_rows)
             out.print(f"\n{findings.verdict}")
         out.print(f"Strategy: {findings.strategy or 'none; the rules show no way to win'}")
-        out.print(f"Saved in {self._folder}: {', '.join([*self._saved, _PAGE])}")
+        out.print(f"Saved in {self._folder}: {', '.join(files)}")
 
     def _facts(self, findings: Findings) -> dict[str, object]:
         return {

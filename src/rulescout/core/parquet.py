@@ -1,6 +1,8 @@
 """Traces as Parquet files, with one row per object per tick."""
 
 import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -11,36 +13,35 @@ import pyarrow.parquet as pq
 
 from rulescout.core.errors import InputError
 from rulescout.core.files import replacing
+from rulescout.core.interrupts import uninterrupted
 from rulescout.core.observation import KIND, Observation
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.vocabulary import Vocabulary
 
 FORMAT = 1
-_OBJECT = ("id", "kind", "x", "y", "w", "h")
+_WORD = pa.dictionary(pa.int32(), pa.string())
 _AS_OBSERVED = {
     **dict.fromkeys(("tick", "width", "height", "cell", "avatar", "health"), pa.int32()),
     "score": pa.float64(),
-    "outcome": pa.string(),
+    "outcome": _WORD,
 }
 _MOMENT = pa.schema(
-    {
-        "episode": pa.int32(),
-        "level": pa.int32(),
-        "seed": pa.int64(),
-        "move": pa.int32(),
-        "action": pa.string(),
-    }
+    {"episode": pa.int32(), "level": pa.int32(), "seed": pa.int64(), "move": pa.int32(), "action": _WORD}
     | _AS_OBSERVED
-    | {"facing_x": pa.int8(), "facing_y": pa.int8()}
+    | {"facing_x": pa.int8(), "facing_y": pa.int8(), "resources": _WORD}
 )
-_RESOURCE = "resource:"
+_OBJECT = pa.schema(
+    {name: _WORD if name == "kind" else pa.int32() for name in ("id", "kind", "x", "y", "w", "h")}
+)
+# An empty screen still needs a row. Its object columns are null.
+_NOTHING = np.full((1, len(_OBJECT)), -1, np.int32)
+_MOVES_A_GROUP = 500
 
 
-def save_trace(trace: Trace, path: Path | str) -> None:
-    """Write `trace` to a Parquet file."""
-    vocabulary = Vocabulary()
-    moments, tables = [], []
-    for number, episode in enumerate(trace.episodes):
+def _rows(episodes: Sequence[Episode], first: int) -> list[Any]:
+    """The columns for some episodes, numbered from `first`."""
+    vocabulary, moments, tables = Vocabulary(), [], []
+    for number, episode in enumerate(episodes, first):
         for move, (seen, action) in enumerate(
             zip(episode.observations, [*episode.actions, None], strict=True)
         ):
@@ -48,26 +49,42 @@ def save_trace(trace: Trace, path: Path | str) -> None:
                 {"episode": number, "level": episode.level, "seed": episode.seed, "move": move}
                 | {"action": action, "facing_x": seen.facing[0], "facing_y": seen.facing[1]}
                 | {name: getattr(seen, name) for name in _AS_OBSERVED}
-                | {_RESOURCE + name: amount for name, amount in seen.resources.items()}
+                | {"resources": json.dumps(dict(seen.resources), ensure_ascii=False, default=int)}
             )
-            # An empty screen still needs a row; its object columns are null.
-            tables.append(
-                vocabulary.translate(seen).table if len(seen.table) else np.full((1, 6), -1, np.int32)
-            )
-    resources = sorted({name for moment in moments for name in moment if name.startswith(_RESOURCE)})
-    table = pa.Table.from_pylist(moments, pa.schema([*_MOMENT, *((name, pa.int32()) for name in resources)]))
-    for name in ("action", "outcome"):
-        table = table.set_column(table.column_names.index(name), name, table[name].dictionary_encode())
-    table = table.take(np.repeat(np.arange(len(tables)), [len(rows) for rows in tables]))
-    objects = np.concatenate([np.empty((0, 6), np.int32), *tables])
-    for index, name in enumerate(_OBJECT):
-        column = pa.array(objects[:, index], mask=objects[:, KIND] < 0)
-        if index == KIND:
-            column = pa.DictionaryArray.from_arrays(column, pa.array(vocabulary.names, pa.string()))
-        table = table.append_column(name, column)
+            tables.append(vocabulary.translate(seen).table if len(seen.table) else _NOTHING)
+    repeats = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
+    objects = np.concatenate(tables)
+    columns = [pa.array(column, mask=objects[:, KIND] < 0) for column in objects.T]
+    columns[KIND] = pa.DictionaryArray.from_arrays(columns[KIND], pa.array(vocabulary.names, pa.string()))
+    return [*pa.Table.from_pylist(moments, _MOMENT).take(repeats).columns, *columns]
+
+
+@contextmanager
+def recording(trace: Trace, path: Path) -> Iterator[Callable[[], None]]:
+    """Save a trace that is still growing. Call what this yields now and then, to leave little for the end."""
     about = {"rulescout": json.dumps({"format": FORMAT, "actions": trace.actions})}
-    with replacing(Path(path)) as draft:
-        pq.write_table(table.replace_schema_metadata(about), draft, compression="zstd")
+    schema, written = pa.schema([*_MOMENT, *_OBJECT], about), 0
+    with replacing(path) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as file:
+
+        def write(finished: bool = False) -> None:
+            nonlocal written
+            episodes = trace.episodes[written : None if finished else -1]
+            if episodes and (finished or sum(len(episode.actions) for episode in episodes) >= _MOVES_A_GROUP):
+                with uninterrupted():
+                    file.write_table(pa.Table.from_arrays(_rows(episodes, written), schema=schema))
+                    written += len(episodes)
+
+        yield write
+        write(finished=True)
+
+
+def save_trace(trace: Trace, path: Path | str) -> None:
+    """Write `trace` to a Parquet file."""
+    growing = Trace(trace.actions)
+    with recording(growing, Path(path)) as write:
+        for episode in trace.episodes:
+            growing.episodes.append(episode)
+            write()
 
 
 def load_trace(path: Path | str) -> Trace:
@@ -80,7 +97,7 @@ def load_trace(path: Path | str) -> Trace:
             f"cannot be read as Parquet: {getattr(error, 'strerror', None) or error}", path
         ) from None
     about = json.loads((table.schema.metadata or {}).get(b"rulescout", "null"))
-    if not about or not {*_MOMENT.names, *_OBJECT} <= set(table.column_names):
+    if not about or not {*_MOMENT.names, *_OBJECT.names} <= set(table.column_names):
         raise InputError("is a Parquet file, but not a trace that rulescout saved", path)
     if about["format"] > FORMAT:
         raise InputError(f"is in trace format {about['format']}, which needs a newer rulescout", path)
@@ -89,7 +106,7 @@ def load_trace(path: Path | str) -> Trace:
         return trace
     kinds = table["kind"].cast(pa.string()).combine_chunks().dictionary_encode()
     names = tuple(kinds.dictionary.to_pylist())
-    columns = [kinds.indices if name == "kind" else table[name] for name in _OBJECT]
+    columns = [kinds.indices if name == "kind" else table[name] for name in _OBJECT.names]
     objects = np.column_stack([column.fill_null(-1).to_numpy() for column in columns]).astype(np.int32)
     clock = np.column_stack([table["episode"].to_numpy(), table["move"].to_numpy()])
     starts = np.flatnonzero(np.diff(clock, axis=0, prepend=-1).any(axis=1))
@@ -106,11 +123,7 @@ def load_trace(path: Path | str) -> Trace:
 
 
 def _observation(moment: dict[str, Any], rows: Any, kinds: tuple[str, ...]) -> Observation:
-    resources = {
-        name.removeprefix(_RESOURCE): amount
-        for name, amount in moment.items()
-        if name.startswith(_RESOURCE) and amount is not None
-    }
+    resources = json.loads(moment["resources"])
     facing = moment["facing_x"], moment["facing_y"]
     return Observation(
         rows, kinds, facing=facing, resources=resources, **{n: moment[n] for n in _AS_OBSERVED}

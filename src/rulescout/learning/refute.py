@@ -10,7 +10,7 @@ from rulescout.learning.endings import holds
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.reading import applied, contacts, names_in, occurred, of_kinds
 from rulescout.learning.tally import Records
-from rulescout.rules.language import Ending, Rule
+from rulescout.rules.language import ABOUT_IT, Ending, Rule
 
 # Old support outweighs no more than this many new cases, or a wrong rule could trap the player for long.
 _MOST_CREDIT = 3
@@ -23,7 +23,9 @@ def surviving_endings(evidence: Evidence, endings: tuple[Ending, ...]) -> list[E
 
 def surviving_rules(evidence: Evidence, cases: Records, rules: tuple[Rule, ...]) -> Iterator[Rule]:
     """`rules`, each without the pairs of kinds for which it has failed."""
-    for rule in rules:
+    for told in rules:
+        sided = any(condition.word in ABOUT_IT for condition in told.conditions)
+        rule = told.mirrored() if told.effects[0].other and not sided else told
         effect = rule.effects[0]
         own = cases[of_kinds(evidence, cases, rule.party(effect))]
         if effect.word in ("win", "lose"):

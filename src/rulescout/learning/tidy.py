@@ -42,11 +42,7 @@ def _grouped(rules: Iterable[Rule], key: Callable[[Rule], Hashable]) -> list[lis
 def _join_effects(rules: Sequence[Rule]) -> Rule:
     """One rule for all that a contact does, told from the side that pays."""
     first = max(rules, key=lambda rule: rule.does(*CHANGES))
-    effects = [
-        e if r.subjects == first.subjects or e.word in CHANGES else e._replace(other=not e.other)
-        for r in rules
-        for e in r.effects
-    ]
+    effects = [e for r in rules for e in (r if r.subjects == first.subjects else r.mirrored()).effects]
     for other in (False, True):
         made = [effect for effect in effects if effect.word == "makes" and effect.other == other]
         if made and Phrase("vanishes", other=other) in effects:
@@ -82,6 +78,15 @@ def _join_kinds(rules: Iterable[Rule], side: str, kinds: Sequence[str]) -> list[
     return joined
 
 
+def _reads_backward(rule: Rule, still: set[str], players: set[str]) -> bool:
+    """As in "door runs into hero"."""
+    one_sided = not any(e.other for e in rule.effects) and not any(
+        c.word in ABOUT_IT for c in rule.conditions
+    )
+    lies = len(rule.subjects) == 1 and rule.subjects[0] in still
+    return one_sided and lies and bool(rule.others) and set(rule.others) <= players
+
+
 def tidy(motions: Sequence[Motion], rules: Sequence[Rule], endings: Sequence[Ending]) -> Rulebook:
     """A rulebook of these lines, with those that are alike joined. Each motion given is of one kind."""
     kinds = [motion.kinds[0] for motion in motions]
@@ -107,6 +112,8 @@ def tidy(motions: Sequence[Motion], rules: Sequence[Rule], endings: Sequence[End
             lines.append(replace(rule, subjects=names, support=support))
     events = [rule for rule in rules if not rule.is_exception]
     events = _join_kinds(_join_kinds(events, "others", kinds), "subjects", kinds)
+    still = {motion.kinds[0] for motion in motions if motion.style == "still"}
+    events = [rule.mirrored() if _reads_backward(rule, still, players) else rule for rule in events]
     events.sort(
         key=lambda rule: (rule.trigger != "always", not (rule.trigger == "always" and rule.does(*BIRTHS)))
     )

@@ -135,7 +135,7 @@ class Reasoner:
         taken = {kind for e in rule.effects if e.word in REMOVALS for kind in rule.party(e)}
         self.aim.worth |= dict.fromkeys(taken - set(self._rulebook.players), -1.0)
         amount = condition.numbers[0]
-        return self._enable(rule, remark=f" to hold {amount:.0f} {name(effect.names[0])}" * (amount > 1))
+        return self._enable(rule, remark=f" until it holds {amount:.0f}" * (amount > 1))
 
     def _enable(
         self, rule: Rule, only: set[str] | None = None, of_other: bool = False, remark: str = ""
@@ -177,8 +177,8 @@ class Reasoner:
                 ready = not any(self.overcome(kind) for kind in there)
             taken = any(e.word == "vanishes" and goals & set(rule.party(e)) for e in rule.effects)
             moving = any(rulebook.motion_of[kind].style != "still" for kind in goals)
-            last = not rule.does("gains", "fills", "becomes") or rule.conditions
-            self._say(f"{'catch' if moving else 'take' if taken and not last else 'reach'} {words}{remark}")
+            kept = taken and rule.does("gains", "fills", "becomes")
+            self._say(f"{'catch' if moving else 'take' if kept else 'reach'} {words}{remark}")
             aim.touched |= set(there) if ready else set()
         elif tools := actors & self._tools:
             tool = min(tools)

@@ -29,8 +29,11 @@ from rulescout.rules.layout import (
     MOST_KINDS,
     MOST_RESOURCES,
     NO_WAY,
+    NOBODY,
+    OTHER,
     OWN,
     PIECE,
+    SUBJECT,
 )
 from rulescout.rules.phrases import WORDS
 from rulescout.rules.rulebook import Rulebook
@@ -157,7 +160,8 @@ class Compiled:
     def _add_law(self, rule: Rule, others: int, flipped: bool) -> None:
         start = len(self._pieces)
         self._pieces += map(self._piece, rule.conditions + rule.effects)
-        removes = any(effect.word in REMOVALS and not effect.other for effect in rule.effects)
+        doomed = {effect.other for effect in rule.effects if effect.word in REMOVALS}
+        removes = SUBJECT if False in doomed else OTHER if doomed else NOBODY
         places = start, start + len(rule.conditions), len(self._pieces)
         self._laws.append(
             (others, flipped, round(rule.chance * CERTAIN), removes, rule.is_exception, *places)

@@ -3,7 +3,7 @@
 Each condition and effect is worded here once. The printer and the parser both read these tables.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 DIRECTIONS = ("up", "left", "down", "right")
@@ -105,6 +105,11 @@ class Rule:
 
     def does(self, *words: str) -> bool:
         return any(effect.word in words for effect in self.effects)
+
+    def mirrored(self) -> "Rule":
+        """The same contact told from the other side."""
+        effects = (e if e.word in CHANGES else e._replace(other=not e.other) for e in self.effects)
+        return replace(self, subjects=self.others, others=self.subjects, effects=tuple(effects))
 
     def party(self, effect: Phrase) -> tuple[str, ...]:
         """The kinds that `effect` befalls."""

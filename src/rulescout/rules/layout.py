@@ -81,6 +81,7 @@ class Breed(Protocol):
     ways: Sequence[int]  # By button, a direction.
 
 
+NOBODY, SUBJECT, OTHER = range(3)
 LAW = _layout("flipped chance removes once conditions effects end", "others")
 
 
@@ -90,7 +91,7 @@ class Law(Protocol):
     others: int
     flipped: int  # That kind is the rule's other party, not its subject.
     chance: int
-    removes: int  # It removes its subject, so it cannot fire for one that is gone.
+    removes: int  # The first party that it removes. It cannot fire for one that is gone already.
     once: int  # It fires once a tick for a thing, however many others that thing meets.
     conditions: int  # Its pieces: conditions from here, then effects, up to `end`.
     effects: int

@@ -12,10 +12,12 @@ from rulescout.rules.layout import (
     LISTS,
     MOST_RESOURCES,
     MOVERS,
+    NOBODY,
     OWN,
     REMOVED,
     SHOVED,
     STILL,
+    SUBJECT,
     THE_EDGE,
     Law,
     Scene,
@@ -104,7 +106,10 @@ def _resolve(scene: Scene, handle: int, stage: int) -> None:
             if not among(object_at(scene, met).kind, law.others):
                 continue
             subject, other = (met, handle) if law.flipped else (handle, met)
-            if (law.removes and object_at(scene, subject).gone) or not _applies(scene, law, subject):
+            spent = (
+                law.removes != NOBODY and object_at(scene, subject if law.removes == SUBJECT else other).gone
+            )
+            if spent or not _applies(scene, law, subject):
                 continue
             for place in range(law.effects, law.end):
                 effect = piece_at(scene, place)

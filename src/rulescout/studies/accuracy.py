@@ -1,13 +1,15 @@
 """How well a rulebook foresees episodes that it was not learned from."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from random import Random
+from statistics import fmean
 
 import numpy as np
 
 from rulescout.core.kernel import Words
-from rulescout.core.observation import ID, KIND, OUTCOMES, Y
+from rulescout.core.observation import ID, KIND, OUTCOMES, Observation, Y
 from rulescout.core.simulator import header_of
 from rulescout.core.trace import Trace
 from rulescout.core.vocabulary import Vocabulary
@@ -27,7 +29,7 @@ class Accuracy:
     changed: float | None
     """Of the objects that moved, appeared or vanished. "Nothing changes" scores 0 here."""
     changed_without_chance: float | None
-    """The same, for kinds whose moves the rulebook does not leave to chance."""
+    """The same, leaving out the moves and births that the rulebook leaves to chance."""
     states: float | None
     """Of whole states: every object and the outcome."""
     states_baseline: float | None
@@ -41,51 +43,50 @@ def _objects(table: Words, old: Words) -> set[tuple[int, ...]]:
     return set(map(tuple, rows.tolist()))
 
 
-def _changes(start: Words, real: Words, guessed: Words) -> Iterable[tuple[int, bool]]:
-    """The kind of each object that changed, and whether the guess has it right."""
+def _changes(start: Words, real: Words, guessed: Words) -> Iterator[tuple[tuple[int, ...], bool]]:
+    """Each object that changed, and whether the guess has it right."""
     before, after, guess = (_objects(table, start) for table in (start, real, guessed))
-    yield from ((thing[KIND], thing in guess) for thing in after - before)
+    yield from ((thing, thing in guess) for thing in after - before)
     left, thought_left = ({thing[ID] for thing in things} for things in (after, guess))
-    yield from (
-        (thing[KIND], thing[ID] not in thought_left) for thing in before - after if thing[ID] not in left
-    )
+    yield from ((thing, thing[ID] not in thought_left) for thing in before - after if thing[ID] not in left)
+
+
+def _verdicts(
+    model: Model, state: Words, start: Observation, real: Observation
+) -> Iterator[tuple[str, bool]]:
+    """For each measure, whether each thing that it counts was foreseen."""
+    rulebook, guessed = model.rulebook, model.tracks(state)
+    spawned = {name for rule in rulebook.rules if rule.chance < 1 for e in rule.effects for name in e.names}
+    for thing, correct in _changes(start.table, real.table, guessed):
+        kind = real.kinds[thing[KIND]]
+        yield "changed", correct
+        if kind in rulebook.predictable and not (thing[ID] < 0 and kind in spawned):
+            yield "changed_without_chance", correct
+    truth = _objects(real.table, start.table), real.outcome
+    yield "states", truth == (_objects(guessed, start.table), OUTCOMES[header_of(state).outcome])
+    yield "states_baseline", truth == (_objects(start.table, start.table), "running")
 
 
 def accuracy(rulebook: Rulebook, trace: Trace) -> list[Accuracy]:
-    """Score predictions from up to 50 evenly spaced moments of each episode, given the real moves."""
-    model, vocabulary = Model(rulebook, trace.actions), Vocabulary(rulebook.kinds)
-    right, asked = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
-
-    def note(ticks: int, measure: str, correct: bool) -> None:
-        asked[ticks, measure] += 1
-        right[ticks, measure] += correct
-
+    """Score predictions from up to 50 moments of each episode, given the moves that really followed."""
+    model, vocabulary, random = Model(rulebook, trace.actions), Vocabulary(rulebook.kinds), Random(0)
+    verdicts: dict[tuple[int, str], list[bool]] = defaultdict(list)
     for episode in trace.episodes:
-        seen = list(map(vocabulary.translate, episode.observations))
-        belief, stride = Belief(seen[0]), len(episode.actions) // _MOST_STARTS + 1
-        for start, action in enumerate(episode.actions):
-            state, table = belief.state(model), seen[start].table
+        seen, moves = list(map(vocabulary.translate, episode.observations)), episode.actions
+        belief = Belief(seen[0])
+        # Drawn at random, since evenly spaced ones could keep step with a slow mover.
+        starts = set(random.sample(range(len(moves)), min(len(moves), _MOST_STARTS)))
+        for start, action in enumerate(moves):
+            state = belief.state(model)
             header_of(state).random = start << 32
-            for ticks, move in enumerate(
-                episode.actions[start : start + HORIZONS[-1]] * (start % stride == 0), 1
-            ):
+            for ticks, move in enumerate(moves[start : start + HORIZONS[-1]] if start in starts else (), 1):
                 model.simulator.step(model.simulator.tables, state, trace.actions.index(move))
                 if ticks in HORIZONS:
-                    real, guessed = seen[start + ticks], model.tracks(state)
-                    for kind, correct in _changes(table, real.table, guessed):
-                        note(ticks, "changed", correct)
-                        if real.kinds[kind] in rulebook.predictable:
-                            note(ticks, "changed_without_chance", correct)
-                    truth = _objects(real.table, table), real.outcome
-                    note(
-                        ticks,
-                        "states",
-                        truth == (_objects(guessed, table), OUTCOMES[header_of(state).outcome]),
-                    )
-                    note(ticks, "states_baseline", truth == (_objects(table, table), "running"))
+                    for measure, correct in _verdicts(model, state, seen[start], seen[start + ticks]):
+                        verdicts[ticks, measure].append(correct)
             belief.update(model, action, seen[start + 1])
     measures = ("changed", "changed_without_chance", "states", "states_baseline")
     return [
-        Accuracy(ticks, *(right[ticks, m] / asked[ticks, m] if asked[ticks, m] else None for m in measures))
+        Accuracy(ticks, *(fmean(verdicts[ticks, m]) if verdicts[ticks, m] else None for m in measures))
         for ticks in HORIZONS
     ]
