@@ -11,6 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import rulescout
+from rulescout.agents import miner
+from rulescout.agents.view import Referee
 from rulescout.core.observation import KIND
 from rulescout.studies.mining import random_episodes
 
@@ -99,23 +101,34 @@ def claims(trace: rulescout.Trace) -> set[tuple[object, ...]]:
     return {(rule.when, effect) for rule in rulescout.mine(trace).listed for effect in rule.then}
 
 
+def recovered(game: str, trace: rulescout.Trace) -> np.ndarray:
+    """How many of the true endings that a trace shows are mined word for word, and how many it shows."""
+    mined = {(str(e.then[0]), *map(str, e.when)) for e in rulescout.mine(trace).endings}
+    true = shown(game, trace)
+    if true != mined:
+        print(f"{game}: missed {true - mined or 'none'}; found instead {mined - true or 'none'}")
+    return np.array([len(true & mined), len(true)])
+
+
 def main(folder: Path) -> None:
-    endings, kept = np.zeros(2, int), {}
+    by_chance, by_plan, kept = 0, 0, {}
     for game in ENDINGS:
         world = rulescout.make(folder / f"{game}.txt")
-        for seed in SEEDS:
-            trace = rulescout.Trace(world.actions, list(random_episodes(world, (0, 1, 2), MOVES, None, seed)))
-            mined = {(str(e.then[0]), *map(str, e.when)) for e in rulescout.mine(trace).endings}
-            true = shown(game, trace)
-            endings += len(true & mined), len(true)
-            if true != mined:
-                print(f"{game}, seed {seed}: missed {true - mined or 'none'}; found instead {mined - true}")
-            if seed == SEEDS[0]:
-                clean = claims(trace)
-                for fault, found in ((fault, claims(faulty)) for fault, faulty in faults(trace, seed)):
-                    counts = len(clean & found), len(clean), len(found - clean)
-                    kept[fault] = kept.get(fault, 0) + np.array(counts)
-    print(f"true endings recovered word for word: {endings[0]} of {endings[1]}")
+        played = (list(random_episodes(world, (0, 1, 2), MOVES, None, seed)) for seed in SEEDS)
+        traces = [rulescout.Trace(world.actions, episodes) for episodes in played]
+        by_chance += sum(recovered(game, trace) for trace in traces)
+        # Random play seldom wins, so planned play shows endings that it does not.
+        referee = Referee(world, (0, 1, 2), MOVES, 0)
+        miner.learn(referee.view, MOVES, 0)
+        by_plan += recovered(game, referee.trace)
+        clean = claims(traces[0])
+        for fault, found in ((fault, claims(faulty)) for fault, faulty in faults(traces[0], 0)):
+            kept[fault] = kept.get(fault, 0) + np.array([len(clean & found), len(clean), len(found - clean)])
+    print(
+        "true endings recovered: {} of {} in random play, {} of {} in the miner's".format(
+            *by_chance, *by_plan
+        )
+    )
     for fault, (found, total, more) in kept.items():
         print(f"{fault:14}{found} of {total} rules still found ({found / total:.0%}), and {more} others")
 
