@@ -87,6 +87,15 @@ def test_but_it_is_crossed_when_there_is_no_other_way():
     assert rulescout.play(Corridor("Haf", deadly=""), parse(LAVA)).won
 
 
+def test_a_world_that_names_no_avatar_is_told_so():
+    class Anonymous(Corridor):
+        def _observe(self):
+            return replace(super()._observe(), avatar=None)
+
+    with pytest.raises(rulescout.InputError, match="avatar"):
+        rulescout.learn(Anonymous("H.f"), moves=20)
+
+
 def test_every_move_counts_against_the_budget():
     lesson = Lesson(rulescout.make("crypt"), levels=[1], moves=37)
     lesson.run()

@@ -4,7 +4,7 @@ from lessons import Corridor
 import rulescout
 from rulescout.rules.parser import parse
 from rulescout.studies.accuracy import accuracy
-from rulescout.studies.standard import interval, learning_seed, trial_seed
+from rulescout.studies.standard import SEED_STRIDE, interval, learning_seed, trial_seed
 
 
 def recorded(picture, buttons):
@@ -36,5 +36,6 @@ def test_the_interval_is_wilsons():
 
 
 def test_test_seeds_are_not_learning_seeds():
-    learning = {seed for run in range(3) for seed in range(learning_seed(run), learning_seed(run) + 20_000)}
+    firsts, strides = map(learning_seed, range(3)), (1, SEED_STRIDE)
+    learning = {(first + n * stride) % 2**32 for first in firsts for stride in strides for n in range(10_000)}
     assert learning.isdisjoint(trial_seed(run, episode) for run in range(3) for episode in range(1000))

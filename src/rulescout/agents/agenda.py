@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from rulescout.agents.experiments import PREPARING, SURVIVE, WIN, Goal, experiments
 from rulescout.agents.knowledge import Knowledge
+from rulescout.plan.subgoals import FATAL, harms
 from rulescout.plan.survey import Survey
 from rulescout.rules.language import Phrase, Rule
 from rulescout.rules.rulebook import Rulebook
 
+_LOSS = (Phrase("lose"),)
 # How many tiers a failure sets an experiment back.
 _SETBACK = 2
 # Outlasting a game takes long, so it waits until this many episodes in a row have met nothing new.
@@ -82,5 +84,12 @@ class Agenda:
         strange = [
             k for k in rulebook.kinds if k not in harmless and all(untested(p, k) for p in rulebook.players)
         ]
-        fear = Rule((form,), "touches", tuple(strange), (Phrase("lose"),))
-        return replace(rulebook, rules=(*rulebook.rules, fear)) if strange else rulebook
+        fears = [Rule((form,), "touches", tuple(strange), _LOSS)] if strange else []
+        # Where the avatar lives only by being on something, a bump may knock it off.
+        walls = tuple(
+            dict.fromkeys(kind for kind, _ in harms(rulebook, form, "blocked") if kind not in harmless)
+        )
+        for ground, rule in harms(rulebook, form, *FATAL):
+            if walls and any(condition.word == "off" for condition in rule.conditions):
+                fears.append(Rule((form,), "runs into", walls, _LOSS, (Phrase("on", (ground,)),)))
+        return replace(rulebook, rules=(*rulebook.rules, *fears))

@@ -15,8 +15,10 @@ class ContactLog:
         self._noted: set[Hashable] = set()
         self.met: set[tuple[str, str]] = set()
         """Pairs of kinds, both ways round."""
-        self.stood: set[tuple[str, str]] = set()
-        """Pairs of a kind that the avatar ran into, or "", and one that it ended the same tick on."""
+        self.explained: frozenset[tuple[str, str]] = frozenset()
+        """Pairs whose meeting is known only from what came of it."""
+        self.overlapped: set[str] = set()
+        """The kinds that the avatar has ended a tick on."""
         self.richest: dict[tuple[str, str], Mapping[str, int]] = {}
         """For a form of the avatar and a kind, the most of each resource held when they met."""
 
@@ -24,10 +26,10 @@ class ContactLog:
         """Take in the contacts of the latest tick, and say whether any was new."""
         evidence, cases = self._evidence, self._evidence.latest
         held = tuple(evidence.moments["held0"][-1].tolist())
-        before = len(self.met), len(self.stood)
+        before = len(self.met), len(self.overlapped)
         richer = False
-        cases = cases[(cases["early_sure"] | cases["late_maybe"] | cases["struck"]) != 0]
-        for case in dict.fromkeys(cases[["kind", "steered", "early_sure", "late_maybe", "struck"]].tolist()):
+        cases = cases[(cases["early_sure"] | cases["late_sure"] | cases["struck"]) != 0]
+        for case in dict.fromkeys(cases[["kind", "steered", "early_sure", "late_sure", "struck"]].tolist()):
             kind, steered, early, late, struck = case
             if (key := (case, held if steered else ())) in self._noted:
                 continue
@@ -35,11 +37,10 @@ class ContactLog:
             mover, others = evidence.kinds[kind], names_in(evidence, np.array([early | late | struck]))
             self.met |= {pair for other in others for pair in ((mover, other), (other, mover))}
             if steered:
-                bumped, under = (names_in(evidence, np.array([bits])) for bits in (early & ~late, late))
-                self.stood |= {(wall, ground) for wall in ("", *bumped) for ground in under}
+                self.overlapped.update(names_in(evidence, np.array([late])))
                 for other in others:
                     richer |= self._enrich((mover, other), dict(zip(evidence.resources, held, strict=False)))
-        return richer or (len(self.met), len(self.stood)) != before
+        return richer or (len(self.met), len(self.overlapped)) != before
 
     def _enrich(self, pair: tuple[str, str], held: Mapping[str, int]) -> bool:
         before = self.richest.get(pair, held)
@@ -48,6 +49,6 @@ class ContactLog:
 
     def untested(self, mover: str, kind: str) -> bool:
         """Whether neither this agent nor the rulebook that it started from has seen the two meet."""
-        if (mover, kind) in self.met:
+        if (mover, kind) in self.met or (mover, kind) in self.explained:
             return False
         return (mover, kind) in self._known.untested or not {mover, kind} <= set(self._known.kinds)

@@ -65,8 +65,8 @@ class _Trial(NamedTuple):
     reckless: bool = False
 
 
-def _meeting(mover: str, trigger: Trigger, kind: str, *conditions: Phrase) -> Rule:
-    return Rule((mover,), trigger, (kind,), (Phrase("win"),), conditions)
+def _meeting(mover: str, trigger: Trigger, kind: str) -> Rule:
+    return Rule((mover,), trigger, (kind,), (Phrase("win"),))
 
 
 def _contacts(knowledge: Knowledge, survey: Survey) -> Iterator[_Trial]:
@@ -78,16 +78,6 @@ def _contacts(knowledge: Knowledge, survey: Survey) -> Iterator[_Trial]:
         if kind in survey.facts.present and kind not in (*rulebook.players, *tools):
             yield from _by_proxy(knowledge, survey, form, kind)
             yield from _in_person(knowledge, survey, form, kind)
-    # Where the avatar lives only by being on something, a bump may knock it off.
-    for ground, rule in harms(rulebook, form, *FATAL) if knowledge.from_scratch else ():
-        for wall, _ in harms(rulebook, form, "blocked"):
-            rides = any(condition.word == "off" for condition in rule.conditions)
-            if (
-                rides
-                and {wall, ground} <= survey.facts.present
-                and (wall, ground) not in knowledge.contacts.stood
-            ):
-                yield _Trial(SECOND_CONTACT, _meeting(form, "runs into", wall, Phrase("on", (ground,))))
 
 
 def _by_proxy(knowledge: Knowledge, survey: Survey, form: str, kind: str) -> Iterator[_Trial]:
@@ -125,7 +115,7 @@ def _in_person(knowledge: Knowledge, survey: Survey, form: str, kind: str) -> It
         yield _Trial(FIRST_CONTACT, meeting)
     elif not still:
         # It stops the avatar, but what if it is the one that moves?
-        if knowledge.from_scratch and ("", kind) not in log.stood:
+        if knowledge.from_scratch and kind not in log.overlapped:
             yield _Trial(SECOND_CONTACT, _meeting(form, "touches", kind))
     elif growth > 1 and not _removable(rulebook, kind, form):
         yield _Trial(RETEST if growth > 2 else LAST_RETEST, meeting)

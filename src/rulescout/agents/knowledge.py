@@ -69,6 +69,7 @@ class Knowledge:
         self.rulebook = fit(self.evidence, self.known, before)
         if self.rulebook != before:
             self.model = Model(self.rulebook, self.evidence.actions)
+            self.contacts.explained = self.rulebook.removals
         changed = _outline(self.rulebook) != _outline(before)
         self.settled_for = 0 if changed else self.settled_for
         return changed

@@ -1,6 +1,7 @@
 """What a learning agent is handed in place of a world."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from weakref import WeakKeyDictionary, ref
 
 from rulescout.core.errors import InputError
@@ -10,6 +11,8 @@ from rulescout.core.trace import Episode, Trace
 from rulescout.core.vocabulary import Vocabulary
 from rulescout.core.world import World, check_levels
 
+_SEEDS = 2**32  # Many games take no larger seed.
+
 
 class OutOfMovesError(Exception):
     """An agent tried a move beyond its budget."""
@@ -18,28 +21,39 @@ class OutOfMovesError(Exception):
 class Referee:
     """The owner's side: it holds the world, chooses the seeds, counts the moves and keeps the trace."""
 
-    def __init__(self, world: World, levels: Sequence[int], moves: int | None, first_seed: int) -> None:
+    def __init__(
+        self, world: World, levels: Sequence[int], moves: int | None, first_seed: int, stride: int = 1
+    ) -> None:
+        """Each episode's seed is `stride` on from the one before."""
         check_levels(world, levels)
         self.trace = Trace(tuple(world.actions))
         self.moves = 0
-        self._world, self._budget, self._first_seed = world, moves, first_seed
+        self._world, self._budget, self._seed, self._stride = world, moves, first_seed, stride
         self._levels, self._vocabulary = tuple(levels), Vocabulary()
         self.view = View(self.trace.actions, self._levels)
         _REFEREES[self.view] = ref(self)
 
+    def _shown(self, seen: Observation, tick: int) -> Observation:
+        """The referee keeps the clock, so that a world need not."""
+        if not isinstance(seen, Observation):
+            raise InputError(
+                f"a World's reset and step must return an Observation, not a {type(seen).__name__}"
+            )
+        return self._vocabulary.translate(seen if seen.tick == tick else replace(seen, tick=tick))
+
     def _reset(self, level: int) -> Observation:
         if level not in self._levels:
             raise InputError(f"level {level} is not among those open to the agent")
-        seed = self._first_seed + len(self.trace.episodes)
-        seen = self._vocabulary.translate(self._world.reset(level, seed))
+        seed, self._seed = self._seed, (self._seed + self._stride) % _SEEDS
+        seen = self._shown(self._world.reset(level, seed), 0)
         self.trace.episodes.append(Episode(level, seed, [seen]))
         return seen
 
     def _step(self, action: str) -> Observation:
         if self.moves == self._budget:
             raise OutOfMovesError
-        seen = self._vocabulary.translate(self._world.step(action))
         episode = self.trace.episodes[-1]
+        seen = self._shown(self._world.step(action), len(episode.observations))
         with uninterrupted():  # Ctrl-C must not part an observation from its action.
             episode.observations.append(seen)
             episode.actions.append(action)

@@ -58,14 +58,15 @@ def _untested(
     pairs = []
     for mover in (*players, *tools, *rulebook.shoved_by(*players, *tools)):
         own, bit = cases[of_kinds(evidence, cases, (mover,))], evidence.mask([mover])
-        met = set(names_in(evidence, own["early_sure"] | own["late_maybe"]))
+        met = set(names_in(evidence, own["early_sure"] | own["late_sure"]))
         # A shot may be gone within the tick of its making, so ask those that it struck as well.
-        struck = cases["kind"][(cases["late_maybe"] | cases["struck"]) & bit != 0]
+        struck = cases["kind"][(cases["late_sure"] | cases["struck"]) & bit != 0]
         met |= {mover, *players, *tools, *rulebook.shoved_by(mover), *names_in(evidence, 1 << struck)}
         beside = names_in(evidence, screens if mover in tools else screens[screens & bit != 0])
         for kind in rulebook.kinds:
             was_known = {mover, kind} <= set(known.kinds)
             new = (mover, kind) in known.untested if was_known else kind in beside
-            if new and kind not in met:
+            # What vanishes does not show where it went, so such a contact is known only by its rule.
+            if new and kind not in met and (mover, kind) not in rulebook.removals:
                 pairs.append((mover, kind))
     return tuple(dict.fromkeys(pairs))

@@ -34,9 +34,10 @@ def _delay(steps: Records, period: int) -> int:
     del ages[0], ages[LONGEST_GAP]
     if not ages:
         return 0
-    age, count = max(ages.items(), key=lambda vote: (vote[1], -vote[0]))
+    # One that is made during a tick may step a tick sooner than one that the level began with.
+    age = max((min(ages), min(ages) + 1), key=lambda age: ages[age])
     # A late start that few objects share came of being blocked, and shows only their rhythm.
-    if age != min(ages) or 2 * count < ages.total() or age > period + 15:
+    if ages[age] < max(2, ages.total() / 5) or age > period + 15:
         age = (age - 1) % period + 1
     return 0 if age == period else age
 

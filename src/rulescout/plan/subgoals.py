@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rulescout.rules.language import BIRTHS, EDGE, HEALTH, REMOVALS, Phrase, Rule
 from rulescout.rules.printer import either, name
@@ -42,6 +43,15 @@ class Aim:
     steps: list[str] = field(default_factory=list)
     waits: bool = False
     """The win will come of itself, if the player lives."""
+
+
+class _Target(NamedTuple):
+    """What the avatar, its shot or its load is to meet."""
+
+    kinds: set[str]
+    words: str
+    ready: bool
+    """Nothing else has to be done first."""
 
 
 def harms(rulebook: Rulebook, form: str | None, *words: str) -> Iterator[tuple[str, Rule]]:
@@ -141,65 +151,61 @@ class Reasoner:
         self, rule: Rule, only: set[str] | None = None, of_other: bool = False, remark: str = ""
     ) -> bool:
         """Bring about a rule's contact. `only` narrows the subjects, or the others if `of_other`."""
-        sides = [set(rule.subjects), set(rule.others) - {EDGE}]
+        sides, players = [set(rule.subjects), set(rule.others) - {EDGE}], set(self._rulebook.players)
         if only:
             sides[of_other] = only
-        players = set(self._rulebook.players)
-        if rule.trigger == "always" or any(
-            e.word == "vanishes" and players & set(rule.party(e)) for e in rule.effects
-        ):
+        fatal = any(e.word == "vanishes" and players & set(rule.party(e)) for e in rule.effects)
+        if rule.trigger == "always" or fatal or not all(map(self.want, rule.conditions)):
             return False
         ready = all(self._facts.meet(condition) is not False for condition in rule.conditions)
-        if not all(self.want(condition) for condition in rule.conditions):
-            return False
-        for actors, rest in (sides, sides[::-1]):
-            if actors & (players | self._tools | self._loads) and (
-                not rest & (players | self._tools) or actors & players
-            ):
-                return self._bring(rule, actors, rest, ready, remark)
+        for means, bring in ((players, self._walk), (self._tools, self._shoot), (self._loads, self._push)):
+            for actors, goals in (sides, sides[::-1]):
+                if actors & means:
+                    there = goals & self._facts.present
+                    made = there or not goals or self.want(Phrase("some", tuple(sorted(goals))))
+                    words = either(sorted(there or goals, key=self._rulebook.kinds.index) or [EDGE]) + remark
+                    return bool(made) and bring(rule, actors & means, _Target(there, words, ready))
         return False
 
-    def _bring(self, rule: Rule, actors: set[str], goals: set[str], ready: bool, remark: str) -> bool:
-        rulebook, facts, aim = self._rulebook, self._facts, self.aim
-        there = sorted(goals & facts.present, key=rulebook.kinds.index)
-        if goals and not there and not self.want(Phrase("some", tuple(sorted(goals)))):
+    def _walk(self, rule: Rule, forms: set[str], target: _Target) -> bool:
+        rulebook, facts = self._rulebook, self._facts
+        if facts.form not in forms and not self.want(Phrase("some", tuple(sorted(forms)))):
             return False
-        words = either(there or sorted(goals) or [EDGE])
-        if forms := actors & set(rulebook.players):
-            if facts.form not in forms:
-                ready = False
-                if not self.want(Phrase("some", tuple(sorted(forms)))):
-                    return False
-            blockers = {
-                k for k, r in harms(rulebook, facts.form, "blocked") if all(map(facts.meet, r.conditions))
-            }
-            if ready and rule.trigger == "touches" and there and set(there) <= blockers:
-                ready = not any(self.overcome(kind) for kind in there)
-            taken = any(e.word == "vanishes" and goals & set(rule.party(e)) for e in rule.effects)
-            moving = any(rulebook.motion_of[kind].style != "still" for kind in goals)
-            kept = taken and rule.does("gains", "fills", "becomes")
-            self._say(f"{'catch' if moving else 'take' if kept else 'reach'} {words}{remark}")
-            aim.touched |= set(there) if ready else set()
-        elif tools := actors & self._tools:
-            tool = min(tools)
-            makers = [
-                r
-                for r in rulebook.rules
-                if r.trigger == "always" and any(e.names == (tool,) for e in r.effects)
-            ]
-            needs = [c for c in makers[0].conditions if c.word == "has"] + [
-                Phrase("some", makers[0].subjects)
-            ]
-            ready = ready and all(map(facts.meet, needs))
-            if not all(map(self.want, needs)):
-                return False
-            self._say(f"hit {words} with {name(tool)}{remark}")
-        else:
-            there = sorted(actors & self._loads & facts.present)
-            if not there:
-                return False
-            self._say(f"push {either(there)} to {words}{remark}")
-            aim.cargo |= set(there) if ready else set()
-            aim.depots |= goals if ready else set()
-        aim.sought |= set(there) if ready else set()
+        ready = target.ready and facts.form in forms
+        blockers = {
+            k for k, r in harms(rulebook, facts.form, "blocked") if all(map(facts.meet, r.conditions))
+        }
+        if ready and rule.trigger == "touches" and target.kinds <= blockers:
+            ready = not any(map(self.overcome, sorted(target.kinds, key=rulebook.kinds.index)))
+        taken = rule.does("vanishes") and rule.does("gains", "fills", "becomes")
+        moving = any(rulebook.motion_of[kind].style != "still" for kind in target.kinds)
+        self._say(f"{'catch' if moving else 'take' if taken else 'reach'} {target.words}")
+        if ready:
+            self.aim.touched |= target.kinds
+            self.aim.sought |= target.kinds
         return True
+
+    def _shoot(self, rule: Rule, tools: set[str], target: _Target) -> bool:
+        tool = min(tools, key=self._rulebook.kinds.index)
+        making = next(
+            r
+            for r in self._rulebook.rules
+            if r.trigger == "always" and any(e.names == (tool,) for e in r.effects)
+        )
+        needs = [*(c for c in making.conditions if c.word == "has"), Phrase("some", making.subjects)]
+        if not all(map(self.want, needs)):
+            return False
+        self._say(f"hit {target.words} with {name(tool)}")
+        if target.ready and all(map(self._facts.meet, needs)):
+            self.aim.sought |= target.kinds
+        return True
+
+    def _push(self, rule: Rule, loads: set[str], target: _Target) -> bool:
+        loads = loads & self._facts.present
+        if loads:
+            self._say(f"push {either(sorted(loads, key=self._rulebook.kinds.index))} to {target.words}")
+        if loads and target.ready:
+            self.aim.cargo |= loads
+            self.aim.sought |= loads
+            self.aim.depots |= target.kinds
+        return bool(loads)

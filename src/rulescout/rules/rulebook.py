@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rulescout.core.files import replacing
-from rulescout.rules.language import BIRTHS, SHOVES, Ending, Motion, Rule
+from rulescout.rules.language import BIRTHS, REMOVALS, SHOVES, Ending, Motion, Rule
 from rulescout.rules.printer import FORMAT, aligned, sentences
 
 
@@ -38,6 +38,17 @@ class Rulebook:
         """The kinds whose own moves leave nothing to chance."""
         styles = ("still", "button", "straight")
         return tuple(kind for kind, motion in self.motion_of.items() if motion.style in styles)
+
+    @cached_property
+    def removals(self) -> frozenset[tuple[str, str]]:
+        """The pairs of kinds, both ways round, whose contact removes something other than the avatar."""
+        rules = (
+            rule
+            for rule in self.rules
+            if any(e.word in REMOVALS and set(self.players).isdisjoint(rule.party(e)) for e in rule.effects)
+        )
+        pairs = [(subject, other) for rule in rules for subject in rule.subjects for other in rule.others]
+        return frozenset([*pairs, *((other, subject) for subject, other in pairs)])
 
     def buttons_of(self, form: str) -> set[str]:
         """The buttons that do something to the avatar in this form."""

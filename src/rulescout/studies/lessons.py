@@ -8,13 +8,14 @@ from random import Random
 from rulescout.agents.runs import LEARNING_STEPS, Watch, explore, run_episode
 from rulescout.agents.scout import Scout
 from rulescout.agents.view import OutOfMovesError, Referee
+from rulescout.core.errors import InputError
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.fit import fit
 from rulescout.plan.pilot import STEPS_A_MOVE
 from rulescout.rules.rulebook import Rulebook
-from rulescout.studies.standard import MOVES, learning_seed, split_levels
+from rulescout.studies.standard import MOVES, SEED_STRIDE, learning_seed, split_levels
 
 # An episode of a game that has no end of its own is cut off here.
 LONGEST_EPISODE = 10_000
@@ -31,7 +32,7 @@ class Lesson:
         self, world: World, levels: Sequence[int] | None = None, moves: int = MOVES, seed: int = 0
     ) -> None:
         self.levels = split_levels(world)[0] if levels is None else tuple(levels)
-        self.referee = Referee(world, self.levels, moves, learning_seed(seed))
+        self.referee = Referee(world, self.levels, moves, learning_seed(seed), SEED_STRIDE)
         self._scout = Scout(self.referee.view.actions, seed=seed, steps=LEARNING_STEPS)
         self.seconds = 0.0
         """CPU time."""
@@ -46,6 +47,8 @@ class Lesson:
             explore(self.referee.view, self._scout, watch)
         finally:
             self.seconds = time.process_time() - start
+        if not self.rulebook.players:
+            raise InputError("no observation named the player's object: its id must be given as `avatar`")
         return self.rulebook
 
 

@@ -6,6 +6,8 @@ from rulescout.core.world import World
 
 MOVES = 10_000
 EPISODES = 5
+# Java's generator makes the same first draws from neighbouring seeds, and a learner takes those for a rule.
+SEED_STRIDE = 2_654_435_761
 _LEARNING_LEVELS = 3
 _SEEDS_A_RUN = 1_000_000
 

@@ -26,13 +26,13 @@ class _Corridor:
     actions, levels = ("on", "wait"), (0,)
 
     def reset(self, level: int = 0, seed: int = 0) -> Observation:
-        self._x = self._tick = 0
+        self._x = 0
         return self.step("wait")
 
     def step(self, action: str) -> Observation:
-        self._x, self._tick = self._x + (action == "on"), self._tick + 1
+        self._x += action == "on"
         objects = [Object(0, "walker", self._x, 0), Object(1, "post", 50, 0)]
-        return Observation.of(objects, width=99, height=1, avatar=0, tick=self._tick)
+        return Observation.of(objects, width=99, height=1, avatar=0, tick=self._x)
 
 
 def _learned_engine() -> None:
