@@ -75,21 +75,23 @@ class Agenda:
         return goal.tier + (0.6 * min(failures, 2) if goal is WIN else _SETBACK * failures)
 
     def _warily(self, survey: Survey) -> Rulebook:
-        """The rules, supposing that whatever the avatar has never touched, and need not, is deadly."""
+        """The rules, supposing the worst of what is not known."""
         rulebook, form, aim = survey.rulebook, survey.facts.form, survey.aim(survey.rulebook)
         if form is None or aim is None:
             return rulebook
-        harmless = {*aim.sought, *rulebook.players, *rulebook.made_by(form)}
+        needed = {*aim.touched, *aim.cargo, *rulebook.players, *rulebook.made_by(form)}
+        return replace(rulebook, rules=(*rulebook.rules, *self._fears(rulebook, form, needed)))
+
+    def _fears(self, rulebook: Rulebook, form: str, needed: set[str]) -> Iterator[Rule]:
         untested = self._knowledge.contacts.untested
-        strange = [
-            k for k in rulebook.kinds if k not in harmless and all(untested(p, k) for p in rulebook.players)
-        ]
-        fears = [Rule((form,), "touches", tuple(strange), _LOSS)] if strange else []
-        # Where the avatar lives only by being on something, a bump may knock it off.
-        walls = tuple(
-            dict.fromkeys(kind for kind, _ in harms(rulebook, form, "blocked") if kind not in harmless)
-        )
-        for ground, rule in harms(rulebook, form, *FATAL):
+        for kind in rulebook.kinds:
+            if kind not in needed and all(untested(player, kind) for player in rulebook.players):
+                yield Rule((form,), "touches", (kind,), _LOSS)
+        walls = tuple(kind for kind, _ in harms(rulebook, form, "blocked") if kind not in needed)
+        for kind, rule in harms(rulebook, form, *FATAL):
+            # A killer may strike even where its step is then blocked. Few deaths can tell.
+            if not rule.conditions and rule.chance == 1 and kind not in rulebook.predictable:
+                yield Rule((form,), "runs into", (kind,), _LOSS)
+            # Where the avatar lives only by being on something, a bump may knock it off.
             if walls and any(condition.word == "off" for condition in rule.conditions):
-                fears.append(Rule((form,), "runs into", walls, _LOSS, (Phrase("on", (ground,)),)))
-        return replace(rulebook, rules=(*rulebook.rules, *fears))
+                yield Rule((form,), "runs into", walls, _LOSS, (Phrase("on", (kind,)),))
