@@ -22,7 +22,7 @@ _SURVEY_MOVES = 10
 _ROAMING_MOVES = 10
 _MOST_GOALS_A_MOVE = 4
 # Scout goes far out of its way to breed no hunters, until that has stalled it for this many moves.
-_FEAR, _TIMID_MOVES = 4, 60
+_FEAR, _TIMID_MOVES = 4, 120
 
 
 @dataclass
@@ -35,12 +35,17 @@ class _Pursuit:
     waits: bool
     """The goal will come of itself, so a lack of progress means nothing."""
     stalled: int = 0
+    """Moves since it came nearer,"""
+    dry: int = 0
+    """and since a whole step of it was done."""
     best: float = float("-inf")
     latest: float = float("inf")
 
     def note(self, worth: float) -> None:
         # Things may be arriving faster than they go, so a leap counts even if it sets no record.
-        if worth > self.best + 0.5 or worth > self.latest + self.guide.leap / 2:
+        leapt = worth > self.latest + self.guide.leap * 0.7
+        self.dry = 0 if leapt else self.dry + 1
+        if worth > self.best + 0.5 or leapt:
             self.best, self.stalled = worth, -1
         self.latest, self.stalled = worth, self.stalled + 1
 
@@ -117,13 +122,13 @@ class Scout:
             self._pursuit = None
             return False
         model = old.model if old and old.model.rulebook == rules else Model(rules, self._actions)
-        guide = survey.guide(aim, self._actions, _FEAR if not old or old.stalled < _TIMID_MOVES else 1)
+        guide = survey.guide(aim, self._actions, _FEAR if not old or old.dry < _TIMID_MOVES else 1)
         self._survey, self._surveyed = survey, 0
         if old and old.goal == goal and same_aim(old.guide, guide):
             old.model, old.guide = model, guide
             return True
-        stalled = old.stalled if old and old.goal == goal else 0
-        self._pursuit = _Pursuit(goal, model, guide, aim.waits and not goal.contacts, stalled)
+        dry = old.dry if old and old.goal == goal else 0
+        self._pursuit = _Pursuit(goal, model, guide, aim.waits and not goal.contacts, dry=dry)
         self._pilot.forget()
         self._agenda.started(goal)
         self.experimented |= goal.tier <= SECOND_CONTACT

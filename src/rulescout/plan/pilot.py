@@ -16,7 +16,7 @@ _PLAIN_STATE = 500
 _CROWD = 8
 # How many moves' worth of steps one search may borrow. Without chance, one long plan serves many moves.
 _CREDIT, _CALM_CREDIT = 6, 60
-_RISK_STEPS = 1200
+_RISK_STEPS = 2000
 _MOST_SAVED = 40
 _MARGIN = 10
 _DRAWS = 2
