@@ -76,6 +76,7 @@ def test_a_world_without_a_true_model_is_refused():
         ("play crypt --true-model --map --movie a.gif", "influence"),
         ("play crypt --true-model --planner influence --map", "--movie"),
         ("play crypt --true-model --ms 40", "no limit in time"),
+        ("play crypt --true-model --steps 2000000", "at most"),
         ("eval crypt --true-model --levels 7", "no level 7"),
         ("eval crypt --true-model --agent random", "does not plan"),
     ],

@@ -19,6 +19,8 @@ PLANNERS = {
 MAPPERS = ("influence", "influence-paths")
 """The planners that keep an influence map."""
 _SAVERS = ("scout", "patient")
+# They lay out room for dozens of moves' steps at once.
+_MOST_SAVED_STEPS = 1_000_000
 
 
 def check_planner(name: str, budget: Budget | None = None) -> None:
@@ -26,6 +28,8 @@ def check_planner(name: str, budget: Budget | None = None) -> None:
         raise InputError(f"{unknown('planner', name, PLANNERS)} (planners: {', '.join(PLANNERS)})")
     if name in _SAVERS and budget and budget.milliseconds is not None:
         raise InputError(f"the {name} planner saves steps from move to move, so it takes no limit in time")
+    if name in _SAVERS and budget and budget.steps > _MOST_SAVED_STEPS:
+        raise InputError(f"the {name} planner takes at most {_MOST_SAVED_STEPS:,} steps a move")
 
 
 def planner_named(name: str) -> Callable[[int, Budget], Planner]:
