@@ -40,9 +40,37 @@ def _row(name: str, results: Sequence["Result"]) -> list[str]:
     ]
 
 
+def _show(results: Sequence["Result"], true_model: bool) -> None:
+    """A table for each agent, and with several of them, a table of their Formula-1 points."""
+    from rulescout.cli.screen import out, show_table
+    from rulescout.studies.points import formula_one
+
+    agents = list(dict.fromkeys(result.agent for result in results))
+    columns = _HEADER.index("learn s") if true_model and len(agents) == 1 else len(_HEADER)
+    for agent in agents:
+        own = [result for result in results if result.agent == agent]
+        games = dict.fromkeys(result.game for result in own)
+        rows = [_row(game, [result for result in own if result.game == game]) for game in games]
+        rows += [_row("all", own)] * (len(rows) > 1)
+        if len(agents) > 1:
+            out.print(agent, style="bold")
+        show_table(_HEADER[:columns], [row[:columns] for row in rows])
+        if len(agents) > 1:
+            out.print()
+    if len(agents) > 1:
+        points = formula_one(results)
+        rows = [[game, *(str(won.get(agent, "-")) for agent in agents)] for game, won in points.items()]
+        rows.append(["all", *(str(sum(won.get(agent, 0) for won in points.values())) for agent in agents)])
+        out.print("Formula-1 points, by mean score", style="bold")
+        show_table(["game", *agents], rows)
+
+
 def evaluate(
     games: Annotated[list[str], Argument(metavar="GAME...", help="Bundled games or VGDL files.")],
-    agent: Annotated[str, Option(help="Who plays: scout or random.")] = "scout",
+    agent: Annotated[
+        list[str] | None,
+        Option(help="Who plays: scout, fma, miner or random, or several, as in fma,random. [default: scout]"),
+    ] = None,
     true_model: TrueModel = False,
     planner: PlannerName = "scout",
     steps: Steps = None,
@@ -62,10 +90,10 @@ def evaluate(
 ) -> None:
     """Run the standard test: learn on levels 0-2, then play each of the others five times.
 
-    With --true-model there is no learning.
+    With --true-model there is no learning. Several agents are also ranked by Formula-1 points.
     """
     from rulescout.cli.options import parse_levels
-    from rulescout.cli.screen import ensure_compiled, err, progress, show_table
+    from rulescout.cli.screen import ensure_compiled, err, progress
     from rulescout.studies.planning import Planning
     from rulescout.worlds.make import make
 
@@ -76,7 +104,8 @@ def evaluate(
     ensure_compiled()
     from rulescout.studies.evaluate import Study
 
-    study, results = Study(games, agent, range(seed, seed + runs), moves, episodes, planning, chosen), []
+    agents = [name.strip() for names in agent or ["scout"] for name in names.split(",")]
+    study, results = Study(games, agents, range(seed, seed + runs), moves, episodes, planning, chosen), []
     try:
         with progress() as bars:
             lessons = bars.add_task("Learning", total=study.lessons, unit="runs")
@@ -94,8 +123,4 @@ def evaluate(
         for game, error in dict.fromkeys((r.game, r.error) for r in results if r.error):
             err.print(f"{game} failed, which counts as lost: {error}")
         if results and not as_json:
-            names = dict.fromkeys(result.game for result in results)
-            rows = [_row(name, [result for result in results if result.game == name]) for name in names]
-            rows += [_row("all", results)] * (len(rows) > 1)
-            columns = _HEADER.index("learn s") if true_model else len(_HEADER)
-            show_table(_HEADER[:columns], [row[:columns] for row in rows])
+            _show(results, true_model)

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from warnings import catch_warnings
 
 from joblib import Parallel, delayed
 
+from rulescout.agents.view import Referee
 from rulescout.core.errors import InputError, unknown
 from rulescout.core.simulator import Simulated
 from rulescout.core.trace import Episode
@@ -17,9 +18,10 @@ from rulescout.core.world import World, check_levels
 from rulescout.plan.budget import Budget
 from rulescout.plan.planners import planner_named
 from rulescout.rules.rulebook import Rulebook
+from rulescout.studies.baselines import BASELINES, baseline, play_baseline
 from rulescout.studies.lessons import Lesson, play_at_random
 from rulescout.studies.planning import Planning
-from rulescout.studies.standard import EPISODES, MOVES, split_levels, trial_seed
+from rulescout.studies.standard import EPISODES, MOVES, learning_seed, split_levels, trial_seed
 from rulescout.studies.warmup import load_kernels
 from rulescout.worlds.make import make
 
@@ -47,15 +49,7 @@ class Result:
     """Why the episode could not be played. It counts as lost."""
 
 
-class Agent(NamedTuple):
-    learns: bool
-    play: Callable[[Planning, World, Rulebook, int, int], Episode]
-
-
-AGENTS = {
-    "scout": Agent(True, Planning.play),
-    "random": Agent(False, lambda _, world, __, level, seed: play_at_random(world, level, seed)),
-}
+AGENTS = "scout", *BASELINES, "random"
 
 
 @cache
@@ -73,32 +67,52 @@ def _load_planner(name: str) -> None:
     planner_named(name)(0, Budget(1000)).choose(world.simulator(), world.state())
 
 
-def _learn(game: str, result: Result, moves: int) -> tuple[Result, Rulebook]:
-    if result.true_model or not AGENTS[result.agent].learns:
-        return result, Rulebook()
-    lesson = Lesson(_world(game), moves=moves, seed=result.run)
+def _learn(game: str, result: Result, moves: int) -> tuple[Result, Any]:
+    """The agent's model, which for scout is a rulebook."""
+    model: Any = Rulebook()
+    if result.true_model or result.agent == "random":
+        return result, model
+    world = _world(game)
+    learn: Callable[[], Any]
+    if result.agent in BASELINES:
+        referee = Referee(world, split_levels(world)[0], moves, learning_seed(result.run))
+        learn = partial(baseline(result.agent).learn, referee.view, moves, result.run)
+    else:
+        lesson = Lesson(world, moves=moves, seed=result.run)
+        referee, learn = lesson.referee, lesson.run
+    start = time.process_time()
     try:
-        lesson.run()
+        model = learn()
     except Exception as error:
         result = replace(result, error=f"while learning: {error!r}")
     return replace(
         result,
-        learn_moves=lesson.referee.moves,
-        learn_seconds=round(lesson.seconds, 3),
-        moves_to_first_win=lesson.referee.trace.moves_to_first_win,
-        rulebook_lines=len(lesson.rulebook.lines()),
-    ), lesson.rulebook
+        learn_moves=referee.moves,
+        learn_seconds=round(time.process_time() - start, 3),
+        moves_to_first_win=referee.trace.moves_to_first_win,
+        rulebook_lines=len(model.lines()),
+    ), model
 
 
-def _test(game: str, result: Result, rules: Rulebook, planning: Planning) -> Result:
-    if result.error:
-        return result
-    world = _world(game)
+def _player(agent: str, world: World, model: Any, planning: Planning) -> Callable[[int, int], Episode]:
+    """What plays an episode from its level and seed, with its kernels loaded."""
+    if agent == "random":
+        return partial(play_at_random, world)
+    if agent in BASELINES:
+        baseline(agent)
+        return partial(play_baseline, agent, world, model)
     if not planning.revises:
         _load_planner(planning.planner)
+    return partial(planning.play, world, model)
+
+
+def _test(game: str, result: Result, model: Any, planning: Planning) -> Result:
+    if result.error:
+        return result
+    play = _player(result.agent, _world(game), model, planning)
     start = time.process_time()
     try:
-        episode = AGENTS[result.agent].play(planning, world, rules, result.level, result.seed)
+        episode = play(result.level, result.seed)
     except Exception as error:
         return replace(result, error=repr(error))
     moves = len(episode.actions)
@@ -116,12 +130,12 @@ def _test_levels(game: str, planning: Planning, levels: Sequence[int] | None) ->
 
 
 class Study:
-    """Runs of one agent. Each run learns once and is then tested; its number seeds both."""
+    """Runs of one agent or of several. Each run learns once and is then tested; its number seeds both."""
 
     def __init__(
         self,
         games: Sequence[str],
-        agent: str,
+        agents: str | Sequence[str],
         runs: Sequence[int],
         moves: int = MOVES,
         episodes: int = EPISODES,
@@ -129,20 +143,26 @@ class Study:
         levels: Sequence[int] | None = None,
     ) -> None:
         """`levels` are those to test on, by default the ones not learned on."""
-        if agent not in AGENTS:
-            raise InputError(unknown("agent", agent, AGENTS))
         self._planning = planning = planning or Planning()
-        if not AGENTS[agent].learns and planning != Planning():
-            raise InputError(f"the {agent} agent does not plan, so it takes no planner, model or budget")
+        agents = [agents] if isinstance(agents, str) else list(dict.fromkeys(agents))
+        for agent in agents:
+            if agent not in AGENTS:
+                raise InputError(f"{unknown('agent', agent, AGENTS)} (agents: {', '.join(AGENTS)})")
+            if "scout" not in agents and planning != Planning():
+                reason = "does not plan" if agent == "random" else "has a search of its own"
+                raise InputError(f"the {agent} agent {reason}, so it takes no planner, model or budget")
         self._levels = {game: _test_levels(game, planning, levels) for game in games}
         stems = [Path(game).stem for game in self._levels]
         names = {
             game: stem if stems.count(stem) == 1 else game
             for game, stem in zip(self._levels, stems, strict=True)
         }
-        how = planning.planner if AGENTS[agent].learns else None, planning.true_model
+        how = {"scout": (planning.planner, planning.true_model)}
         self._lessons = [
-            (game, Result(name, agent, run, *how)) for game, name in names.items() for run in runs
+            (game, Result(name, agent, run, *how.get(agent, (None, False))))
+            for game, name in names.items()
+            for agent in agents
+            for run in runs
         ]
         self._moves, self._episodes = moves, episodes
         self.lessons = len(self._lessons)
@@ -153,10 +173,10 @@ class Study:
         parallel = Parallel(n_jobs=jobs, return_as="generator", batch_size=1)
         tests = []
         taught = parallel(delayed(_learn)(game, result, self._moves) for game, result in self._lessons)
-        for (result, rules), (game, _) in zip(taught, self._lessons, strict=True):
+        for (result, model), (game, _) in zip(taught, self._lessons, strict=True):
             learned()
             for level in self._levels[game]:
                 for episode in range(self._episodes):
                     test = replace(result, level=level, seed=trial_seed(result.run, episode))
-                    tests.append(delayed(_test)(game, test, rules, self._planning))
+                    tests.append(delayed(_test)(game, test, model, self._planning))
         yield from parallel(tests)
