@@ -3,6 +3,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from drawn import HERO
 from lessons import Corridor, learned, sentences
@@ -94,6 +95,15 @@ def test_a_world_that_names_no_avatar_is_told_so():
 
     with pytest.raises(rulescout.InputError, match="avatar"):
         rulescout.learn(Anonymous("H.f"), moves=20)
+
+
+def test_a_name_will_do_for_a_world_and_a_numpy_number_for_a_seed():
+    rules = rulescout.learn("crypt", levels=np.arange(2), moves=np.int64(300), seed=np.int64(0))
+    assert rulescout.play("crypt", rules, level=np.int64(1), seed=np.int64(1)).won
+    with pytest.raises(rulescout.InputError, match="at least one move"):
+        rulescout.learn("crypt", moves=-1)
+    with pytest.raises(rulescout.InputError, match="Rulebook"):
+        rulescout.play("crypt", "game.rules")
 
 
 def test_every_move_counts_against_the_budget():

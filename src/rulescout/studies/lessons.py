@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from operator import index
 from random import Random
 
 from rulescout.agents.runs import LEARNING_STEPS, Watch, explore, run_episode
@@ -16,6 +17,7 @@ from rulescout.learning.fit import fit
 from rulescout.plan.pilot import STEPS_A_MOVE
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.standard import MOVES, SEED_STRIDE, learning_seed, split_levels
+from rulescout.worlds.make import Game, make
 
 # An episode of a game that has no end of its own is cut off here.
 LONGEST_EPISODE = 10_000
@@ -79,7 +81,7 @@ def play_at_random(world: World, level: int, seed: int) -> Episode:
 
 
 def learn(
-    world: World | Trace, levels: Sequence[int] | None = None, moves: int = MOVES, seed: int = 0
+    world: Game | Trace, levels: Sequence[int] | None = None, moves: int = MOVES, seed: int = 0
 ) -> Rulebook:
     """Learn a world's rules in at most `moves` moves on `levels`, by default its first three.
 
@@ -87,9 +89,13 @@ def learn(
     """
     if isinstance(world, Trace):
         return fit(Evidence.of(world))
-    return Lesson(world, levels, moves, seed).run()
+    if moves < 1:
+        raise InputError(f"learning needs at least one move, not {moves}")
+    return Lesson(make(world), levels, index(moves), index(seed)).run()
 
 
-def play(world: World, rules: Rulebook, level: int = 0, seed: int = 0) -> Episode:
+def play(world: Game, rules: Rulebook, level: int = 0, seed: int = 0) -> Episode:
     """Play one episode, planning on `rules` alone. They are not changed."""
-    return play_by_rules(world, rules, level, seed)
+    if not isinstance(rules, Rulebook):
+        raise InputError(f"`rules` must be a Rulebook, from `learn` or `load`, not a {type(rules).__name__}")
+    return play_by_rules(make(world), rules, index(level), index(seed))
