@@ -10,13 +10,16 @@ from rulescout.rules.parser import parse
 ROOT = Path(__file__).parents[1]
 
 
+PAGES = ["README.md", *(f"docs/{name}.md" for name in ("python", "knowledge-bases", "mining"))]
+
+
 def blocks(page, language):
     found = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
     return [text for tag, text in found if tag == language]
 
 
 @pytest.mark.parametrize(
-    "example", blocks("README.md", "python") + blocks("docs/python.md", "python"), ids=lambda _: ""
+    "example", [example for page in PAGES for example in blocks(page, "python")], ids=lambda _: ""
 )
 def test_a_python_example_runs_and_its_claims_hold(example, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

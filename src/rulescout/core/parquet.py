@@ -87,21 +87,29 @@ def save_trace(trace: Trace, path: Path | str) -> None:
             write()
 
 
+@contextmanager
+def opened(path: Path | str) -> Iterator[tuple[Any, tuple[str, ...]]]:
+    """A saved trace's Parquet file and its actions. A fault met while reading it is an InputError."""
+    try:
+        with Path(path).open("rb") as source:
+            file = pq.ParquetFile(source, pre_buffer=False)
+            about = json.loads((file.schema_arrow.metadata or {}).get(b"rulescout", "null"))
+            if not about:
+                raise InputError("is a Parquet file, but not a trace that rulescout saved", path)
+            if about["format"] > FORMAT:
+                raise InputError(f"is in trace format {about['format']}, which needs a newer rulescout", path)
+            if missing := {*_MOMENT.names, *_OBJECT.names} - set(file.schema_arrow.names):
+                raise InputError(f"lacks some of the columns of a trace: {', '.join(sorted(missing))}", path)
+            yield file, tuple(about["actions"])
+    except (OSError, pa.ArrowException) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot be read as Parquet: {cause}", path) from None
+
+
 def load_trace(path: Path | str) -> Trace:
     """Read a trace that `save_trace` wrote."""
-    try:
-        with Path(path).open("rb") as file:
-            table = pq.ParquetFile(file).read()
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(
-            f"cannot be read as Parquet: {getattr(error, 'strerror', None) or error}", path
-        ) from None
-    about = json.loads((table.schema.metadata or {}).get(b"rulescout", "null"))
-    if not about or not {*_MOMENT.names, *_OBJECT.names} <= set(table.column_names):
-        raise InputError("is a Parquet file, but not a trace that rulescout saved", path)
-    if about["format"] > FORMAT:
-        raise InputError(f"is in trace format {about['format']}, which needs a newer rulescout", path)
-    trace = Trace(tuple(about["actions"]))
+    with opened(path) as (file, actions):
+        table, trace = file.read(), Trace(actions)
     if not len(table):
         return trace
     kinds = table["kind"].cast(pa.string()).combine_chunks().dictionary_encode()

@@ -1,5 +1,7 @@
 """Scout's search with no rulebook: probes of the simulator stand in for the rules as its guide."""
 
+import numpy as np
+
 from rulescout.core.kernel import Words
 from rulescout.core.simulator import Simulator
 from rulescout.plan.budget import Budget
@@ -49,6 +51,6 @@ class UnaidedScout:
         model, moves = (simulator.step, simulator.key, simulator.tables), legal_moves(simulator, state)
         self._calm = not shows_chance(*model, state, moves, _CHANCE_STEPS, self._dice)
         old, guide = self._guide, hunch(self._seen, simulator, state)
-        if old and (old.worth != guide.worth).any():
+        if old and not np.array_equal(old.worth, guide.worth):
             self._best = -float("inf")
         return guide

@@ -21,14 +21,14 @@ def track(seen: Observation, earlier: Words | None = None, earlier_avatar: int =
     if seen.avatar is not None:
         avatar = int(np.searchsorted(tracks[:, ID], seen.avatar))
         avatar = avatar if avatar < len(tracks) and tracks[avatar, ID] == seen.avatar else -1
-    _follow(tracks[:0] if earlier is None else earlier, earlier_avatar, tracks, avatar, seen.tick, seen.cell)
+    follow(tracks[:0] if earlier is None else earlier, earlier_avatar, tracks, avatar, seen.tick, seen.cell)
     if avatar >= 0 and seen.facing in FACINGS:
         tracks[avatar, HEADING] = FACINGS[seen.facing]
     return tracks, avatar
 
 
 @entry
-def _follow(earlier: Words, earlier_avatar: int, tracks: Words, avatar: int, tick: int, cell: int) -> None:
+def follow(earlier: Words, earlier_avatar: int, tracks: Words, avatar: int, tick: int, cell: int) -> None:
     cursor = 0
     for row in range(len(tracks)):
         now = tracks[row]

@@ -13,7 +13,7 @@ from rulescout.core.kernel import Words, entry, kernel, routine
 from rulescout.core.observation import KIND, H, W, X, Y
 from rulescout.learning.mining.items import Attribute
 from rulescout.rules.layout import EDGE_KIND, NO_WAY, across, along
-from rulescout.rules.tracks import BEFORE, BORN, COLUMNS, HEADING, MOVED, NEVER, _follow
+from rulescout.rules.tracks import BEFORE, BORN, COLUMNS, HEADING, MOVED, NEVER, follow
 
 CODES = (Attribute.APPEARS + 1) << 12
 _TOUCHES, _COLLISION = int(Attribute.TOUCHES), int(Attribute.COLLISION)
@@ -233,7 +233,7 @@ def find_marks(
         for row in range(length):
             for column in range(BORN):
                 now[row, column] = table[starts[at] + row, column]
-        _follow(then, work.last[2] if moment.follows else -1, now, players[at], offset + at, moment.cell)
+        follow(then, work.last[2] if moment.follows else -1, now, players[at], offset + at, moment.cell)
         if moment.follows:
             if work.last[2] >= 0:
                 _sides(marks, work, offset + at, moment, then, work.last[2])

@@ -1,6 +1,5 @@
 """A trace in stretches of plain arrays, so that one of any length is mined in little memory."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.core.errors import InputError
 from rulescout.core.kernel import Words
 from rulescout.core.observation import KIND, OUTCOMES, Observation
 from rulescout.core.trace import Episode
@@ -88,16 +86,12 @@ def _reel(seen: list[Observation], pressed: list[int], firsts: list[bool]) -> Re
 def read_reels(path: Path) -> tuple[tuple[str, ...], Iterator[Reel]]:
     """The actions and the reels of a file that `save_trace` wrote."""
     import pyarrow as pa
-    import pyarrow.parquet as pq
 
-    from rulescout.core.parquet import FORMAT
-
-    def unreadable(error: Exception) -> InputError:
-        return InputError(f"cannot be read as Parquet: {getattr(error, 'strerror', None) or error}", path)
+    from rulescout.core.parquet import opened
 
     def reels() -> Iterator[Reel]:
-        waiting = file.schema_arrow.empty_table()
-        try:
+        with opened(path) as (file, actions):
+            waiting = file.schema_arrow.empty_table()
             for batch in file.iter_batches(_ROWS // 2, use_threads=False):
                 rows = pa.concat_tables([waiting, pa.Table.from_batches([batch])])
                 # The last moment may go on in the next batch.
@@ -107,22 +101,9 @@ def read_reels(path: Path) -> tuple[tuple[str, ...], Iterator[Reel]]:
                 waiting = rows.slice(whole)
             if len(waiting):
                 yield _from_rows(waiting, actions)
-        except KeyError:
-            raise InputError("lacks some of the columns of a trace", path) from None
-        except (OSError, ValueError, pa.ArrowException) as error:
-            raise unreadable(error) from None
 
-    try:
-        file = pq.ParquetFile(pa.OSFile(str(path)), pre_buffer=False)
-    except (OSError, pa.ArrowException) as error:
-        raise unreadable(error) from None
-    about = json.loads((file.schema_arrow.metadata or {}).get(b"rulescout", "null"))
-    if not about:
-        raise InputError("is a Parquet file, but not a trace that rulescout saved", path)
-    if about["format"] > FORMAT:
-        raise InputError(f"is in trace format {about['format']}, which needs a newer rulescout", path)
-    actions = tuple(about["actions"])
-    return actions, reels()
+    with opened(path) as (_, actions):
+        return actions, reels()
 
 
 def _starts(rows: Any) -> NDArray[np.intp]:
