@@ -87,6 +87,8 @@ class Agenda:
         for kind in rulebook.kinds:
             if kind not in needed and all(untested(player, kind) for player in rulebook.players):
                 yield Rule((form,), "touches", (kind,), _LOSS)
+                if kind not in rulebook.predictable:
+                    yield Rule((form,), "runs into", (kind,), _LOSS)
         walls = tuple(kind for kind, _ in harms(rulebook, form, "blocked") if kind not in needed)
         for kind, rule in harms(rulebook, form, *FATAL):
             # A killer may strike even where its step is then blocked. Few deaths can tell.

@@ -17,6 +17,8 @@ from rulescout.rules.language import SHOVES, Motion, Rule
 from rulescout.rules.rulebook import Rulebook
 
 NOTHING = Rulebook()
+# How often the avatar must have come to no harm from a mover before that is believed.
+_ESCAPES = 3
 
 
 def fit(evidence: Evidence, known: Rulebook = NOTHING, guess: Rulebook = NOTHING) -> Rulebook:
@@ -57,16 +59,30 @@ def _untested(
     screens = np.unique(evidence.moments["present0"])
     pairs = []
     for mover in (*players, *tools, *rulebook.shoved_by(*players, *tools)):
-        own, bit = cases[of_kinds(evidence, cases, (mover,))], evidence.mask([mover])
-        met = set(names_in(evidence, own["early_sure"] | own["late_sure"]))
-        # A shot may be gone within the tick of its making, so ask those that it struck as well.
-        struck = cases["kind"][(cases["late_sure"] | cases["struck"]) & bit != 0]
-        met |= {mover, *players, *tools, *rulebook.shoved_by(mover), *names_in(evidence, 1 << struck)}
+        bit = evidence.mask([mover])
+        settled = {mover, *players, *tools, *_tested(evidence, cases, rulebook, mover)}
         beside = names_in(evidence, screens if mover in tools else screens[screens & bit != 0])
         for kind in rulebook.kinds:
             was_known = {mover, kind} <= set(known.kinds)
-            new = (mover, kind) in known.untested if was_known else kind in beside
-            # What vanishes does not show where it went, so such a contact is known only by its rule.
-            if new and kind not in met and (mover, kind) not in rulebook.removals:
+            if kind not in settled and ((mover, kind) in known.untested if was_known else kind in beside):
                 pairs.append((mover, kind))
-    return tuple(dict.fromkeys(pairs))
+    return tuple(pairs)
+
+
+def _tested(evidence: Evidence, cases: Records, rulebook: Rulebook, mover: str) -> set[str]:
+    """The kinds whose meeting with `mover` has been seen well enough to know what comes of it."""
+    own, bit = cases[of_kinds(evidence, cases, (mover,))], evidence.mask([mover])
+    # A shot may be gone within the tick of its making, so ask those that it struck as well.
+    struck = cases["kind"][(cases["late_sure"] | cases["struck"]) & bit != 0]
+    met = set(names_in(evidence, np.concatenate([own["early_sure"], own["late_sure"], 1 << struck])))
+    if mover in rulebook.players:
+        # Being stopped by a mover says nothing of being caught by it, and one escape may have been luck.
+        for kind in (kind for kind, motion in rulebook.motion_of.items() if motion.style != "still"):
+            overlaps = own["count"][own["late_sure"] & evidence.mask([kind]) != 0].sum()
+            ruled = any(
+                {mover, kind} <= {*r.subjects, *r.others} and not r.does("blocked") for r in rulebook.rules
+            )
+            if overlaps < _ESCAPES and not (overlaps and ruled):
+                met.discard(kind)
+    # What vanishes does not show where it went, so such a contact is known only by its rule.
+    return met | {*rulebook.shoved_by(mover), *(other for one, other in rulebook.removals if one == mover)}

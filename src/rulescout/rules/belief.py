@@ -84,11 +84,15 @@ def _adopt_headings(expected: Words, tracks: Words, avatar: int, certain: int, t
     for index in range(len(expected)):
         guess = expected[index]
         row = _counterpart(guess, tracks)
-        if row < 0 or tracks[row, X] != guess[X] or tracks[row, Y] != guess[Y]:
-            agree &= row >= 0 and not among(guess[KIND], certain)
-            # A random mover that stayed against expectation ran into something, who knows which way.
-            if row >= 0 and tracks[row, MOVED] != tick and not among(guess[KIND], certain):
-                tracks[row, HEADING] = NO_WAY
-        elif row != avatar and guess[HEADING] != NO_WAY:
-            tracks[row, HEADING] = guess[HEADING]
+        if row < 0:
+            agree = False
+            continue
+        foreseen = tracks[row, X] == guess[X] and tracks[row, Y] == guess[Y]
+        if among(guess[KIND], certain):
+            agree &= foreseen
+            if foreseen and row != avatar and guess[HEADING] != NO_WAY:
+                tracks[row, HEADING] = guess[HEADING]
+        elif guess[MOVED] == tick and tracks[row, MOVED] != tick:
+            # A random mover that stayed at its turn ran into something, who knows which way.
+            tracks[row, HEADING] = NO_WAY
     return agree

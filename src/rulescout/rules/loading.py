@@ -18,7 +18,7 @@ from rulescout.rules.layout import (
     scene_of,
     thing_at,
 )
-from rulescout.rules.tracks import BORN, HEADING, next_step
+from rulescout.rules.tracks import BORN, HEADING, MOVED, next_step
 
 
 @kernel
@@ -82,4 +82,5 @@ def unload(tables: Words, state: Words, out: Words) -> int:
         thing, track = object_at(scene, item(scene, FOUND, row)), out[row]
         track[ID], track[KIND], track[X], track[Y] = thing.id, thing.kind, thing.x, thing.y
         track[W], track[H], track[HEADING] = thing.w, thing.h, thing.heading
+        track[MOVED] = thing.due - breed_of(scene, thing.kind).period  # Its last try, blocked or not.
     return count
