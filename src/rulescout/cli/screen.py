@@ -38,5 +38,5 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 def ensure_compiled() -> None:
     if not is_compiled():
-        err.print("Compiling kernels. This takes about half a minute, and only the first time.")
+        err.print("Compiling kernels. This takes a little while, and only the first time.")
         compile_kernels()
