@@ -1,10 +1,13 @@
 """What is learned from the bundled games, each of which has a mechanism of its own."""
 
 import pytest
+from drawn import HERO
 from invented import invent
 from lessons import Corridor, learned, sentences
 
 import rulescout
+from rulescout.learning.evidence import Evidence
+from rulescout.learning.fit import fit
 from rulescout.learning.strides import in_cells
 from rulescout.rules.parser import parse
 
@@ -44,6 +47,16 @@ def test_what_stays_mixed_is_one_chance():
 def test_an_ending_that_a_contact_causes_is_a_rule():
     lines = sentences(rulescout.learn(Corridor("Hl.f ....", "H.l. ..#f"), moves=500))
     assert {"when hero touches lava: lose", "when hero touches flag: win"} <= set(lines)
+
+
+def test_a_kind_that_is_both_made_and_pushed_is_listed_once_as_untested():
+    known = parse(f"""{HERO}crate stays still
+  except with hero: it is pushed along
+each hero, when nil is pressed: it makes crate ahead""")
+    world, evidence = Corridor("H.f"), Evidence(Corridor.actions, known.kinds)
+    evidence.begin(evidence.vocabulary.translate(world.reset()))
+    evidence.add("up", evidence.vocabulary.translate(world.step("up")))
+    assert fit(evidence, known).untested == (("hero", "flag"), ("crate", "flag"))
 
 
 def test_a_recorded_trace_teaches_the_same_rules():

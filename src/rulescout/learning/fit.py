@@ -58,7 +58,7 @@ def _untested(
     tools = rulebook.made_by(*players)
     screens = np.unique(evidence.moments["present0"])
     pairs = []
-    for mover in (*players, *tools, *rulebook.shoved_by(*players, *tools)):
+    for mover in dict.fromkeys([*players, *tools, *rulebook.shoved_by(*players, *tools)]):
         bit = evidence.mask([mover])
         settled = {mover, *players, *tools, *_tested(evidence, cases, rulebook, mover)}
         beside = names_in(evidence, screens if mover in tools else screens[screens & bit != 0])
