@@ -217,7 +217,7 @@ def search(
         best = haven
     witness = best.witness if best.merit > -np.inf else deepest
     path = np.full(nodes[witness].depth + best.stay, guide.idle, np.int32)
-    goal, value = nodes[best.node].depth + best.stay, float(nodes[best.node].value)
+    goal, value = nodes[best.node].depth + best.stay, np.float64(nodes[best.node].value)
     _trace(nodes, witness, path)  # Last, since a record does not keep its array alive.
     return Plan(path, goal, ANY_VALUE if best.stay else value, end, steps)
 
