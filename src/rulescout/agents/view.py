@@ -1,6 +1,7 @@
 """What a learning agent is handed in place of a world."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakKeyDictionary, ref
 
@@ -11,6 +12,8 @@ from rulescout.core.trace import Episode, Trace
 from rulescout.core.vocabulary import Vocabulary
 from rulescout.core.world import World, check_levels
 
+# An episode of a game that has no end of its own is cut off here.
+LONGEST_EPISODE = 10_000
 _SEEDS = 2**32  # Many games take no larger seed.
 
 
@@ -84,3 +87,11 @@ def _referee_of(view: View) -> Referee:
     if referee is None:
         raise OutOfMovesError
     return referee
+
+
+def refereed(world: World, level: int, seed: int, player: Callable[[View], object]) -> Episode:
+    """The one episode that `player` plays through a view."""
+    referee = Referee(world, [level], LONGEST_EPISODE, seed)
+    with suppress(OutOfMovesError):
+        player(referee.view)
+    return referee.trace.episodes[0]

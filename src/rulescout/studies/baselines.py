@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from rulescout.agents.chance import roam
-from rulescout.agents.view import OutOfMovesError, Referee, View
+from rulescout.agents.view import OutOfMovesError, Referee, View, refereed
 from rulescout.core.errors import InputError
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World
@@ -39,12 +39,7 @@ def baseline(name: str) -> Baseline:
 
 
 def play_baseline(name: str, world: World, model: Any, level: int, seed: int) -> Episode:
-    from rulescout.studies.lessons import LONGEST_EPISODE
-
-    referee = Referee(world, [level], LONGEST_EPISODE, seed)
-    with suppress(OutOfMovesError):
-        baseline(name).play(referee.view, model, level, seed)
-    return referee.trace.episodes[0]
+    return refereed(world, level, seed, lambda view: baseline(name).play(view, model, level, seed))
 
 
 def approximate(

@@ -1,14 +1,13 @@
 """Learning a game and playing it, as the standard test does."""
 
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from operator import index
 from random import Random
 
 from rulescout.agents.runs import LEARNING_STEPS, Watch, explore, run_episode
 from rulescout.agents.scout import Scout
-from rulescout.agents.view import OutOfMovesError, Referee
+from rulescout.agents.view import Referee, View, refereed
 from rulescout.core.errors import InputError
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World
@@ -18,9 +17,6 @@ from rulescout.plan.pilot import STEPS_A_MOVE
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.standard import MOVES, SEED_STRIDE, learning_seed, split_levels
 from rulescout.worlds.make import Game, make
-
-# An episode of a game that has no end of its own is cut off here.
-LONGEST_EPISODE = 10_000
 
 
 def _unwatched() -> None:
@@ -54,30 +50,21 @@ class Lesson:
         return self.rulebook
 
 
-def _refereed(world: World, level: int, seed: int, player: Callable[[Referee], object]) -> Episode:
-    referee = Referee(world, [level], LONGEST_EPISODE, seed)
-    with suppress(OutOfMovesError):
-        player(referee)
-    return referee.trace.episodes[0]
-
-
 def play_by_rules(
     world: World, rules: Rulebook, level: int, seed: int, steps: int = STEPS_A_MOVE, watch: Watch = _unwatched
 ) -> Episode:
     """One episode by a scout that starts from `rules`. Its revisions last only for the episode."""
     scout = Scout(world.actions, rules, seed, steps)
-    return _refereed(
-        world, level, seed, lambda referee: run_episode(referee.view, scout, level, False, watch)
-    )
+    return refereed(world, level, seed, lambda view: run_episode(view, scout, level, False, watch))
 
 
 def play_at_random(world: World, level: int, seed: int) -> Episode:
-    def player(referee: Referee) -> None:
-        random, seen = Random(seed), referee.view.reset(level)
+    def player(view: View) -> None:
+        random, seen = Random(seed), view.reset(level)
         while seen.outcome == "running":
-            seen = referee.view.step(random.choice(referee.view.actions))
+            seen = view.step(random.choice(view.actions))
 
-    return _refereed(world, level, seed, player)
+    return refereed(world, level, seed, player)
 
 
 def learn(

@@ -6,6 +6,7 @@ from itertools import count, cycle
 from pathlib import Path
 from random import Random
 
+from rulescout.agents.view import LONGEST_EPISODE
 from rulescout.core.errors import InputError
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World, check_levels
@@ -16,7 +17,6 @@ from rulescout.worlds.make import BUNDLED, Game, make
 
 EXAMPLES = {"flag": BUNDLED / "examples" / "flag.txt"}
 # An episode of a game that has no end of its own is cut off here.
-_LONGEST_EPISODE = 10_000
 
 
 def random_episodes(
@@ -30,7 +30,7 @@ def random_episodes(
             return
         start = learning_seed(seed) + number
         episode = Episode(level, start, [world.reset(level, start)])
-        for _ in range(min(left or _LONGEST_EPISODE, _LONGEST_EPISODE)):
+        for _ in range(min(left or LONGEST_EPISODE, LONGEST_EPISODE)):
             episode.actions.append(action := random.choice(actions))
             episode.observations.append(seen := world.step(action))
             if seen.outcome != "running":

@@ -1,7 +1,6 @@
 """One episode by any planner, on either model."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
@@ -50,18 +49,17 @@ class Planning:
     ) -> Episode:
         """`watch` is shown the planner after each move. On the true model, `rules` are not read."""
         from rulescout.agents.planned import RuleModel, TrueModel, run_planner
-        from rulescout.agents.view import OutOfMovesError, Referee
+        from rulescout.agents.view import refereed
         from rulescout.plan.pilot import STEPS_A_MOVE
-        from rulescout.studies.lessons import LONGEST_EPISODE, play_by_rules
+        from rulescout.studies.lessons import play_by_rules
 
         self.check(world)
         if self.revises:
             return play_by_rules(world, rules, level, seed, self.steps or STEPS_A_MOVE, lambda: watch(None))
         planner = planner_named(self.planner)(seed, self.budget)
-        referee = Referee(world, [level], LONGEST_EPISODE, seed)
         source = (
-            TrueModel(cast(Simulated, world)) if self.true_model else RuleModel(rules, referee.view.actions)
+            TrueModel(cast(Simulated, world)) if self.true_model else RuleModel(rules, tuple(world.actions))
         )
-        with suppress(OutOfMovesError):
-            run_planner(referee.view, source, planner, level, lambda: watch(planner))
-        return referee.trace.episodes[0]
+        return refereed(
+            world, level, seed, lambda view: run_planner(view, source, planner, level, lambda: watch(planner))
+        )
