@@ -1,0 +1,1 @@
+"""Frames and grids to tracked objects."""
