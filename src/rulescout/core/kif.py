@@ -1,0 +1,110 @@
+"""Reading rulesheets in KIF. Symbols are lower-cased, and `(p)` is read as `p`."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+from pathlib import Path
+
+from rulescout.core.errors import InputError, read_text
+from rulescout.core.rulesheet import Literal, Rule, Rulesheet, Term, arguments, is_variable, kif, relation
+
+LARGEST_FILE = 8_000_000
+DEEPEST = 50
+MOST_ALTERNATIVES = 4096
+
+_TOKEN = re.compile(r"[()]|[^\s()]+")
+_LINE_END = re.compile(r"\r\n?|\n")
+
+Body = tuple[Literal, ...]
+
+
+def read_rulesheet(path: Path) -> Rulesheet:
+    """The rules in a `.kif` file."""
+    if path.is_file() and path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"is larger than the {LARGEST_FILE:,} bytes that a rulesheet may take", path)
+    return parse_rulesheet(read_text(path), str(path))
+
+
+def parse_rulesheet(text: str, source: str = "rulesheet") -> Rulesheet:
+    """The rules in `text`. Errors name `source` and the line."""
+    rules = [rule for term, line in _terms(text, source) for rule in _rules(term, source, line)]
+    return Rulesheet(tuple(rules), source)
+
+
+def parse_term(text: str) -> Term:
+    """One term, such as a fluent or a move."""
+    found = [term for term, _ in _terms(text, f"'{text}'")]
+    if len(found) != 1:
+        raise InputError(f"'{text}' is not one term, such as noop or (mark 1 2)")
+    return found[0]
+
+
+def _terms(text: str, source: str) -> Iterator[tuple[Term, int]]:
+    """Each outermost term, with the line on which it starts."""
+    unclosed: list[list[Term]] = []
+    start = 1
+    for line, code in enumerate(_LINE_END.split(text), 1):
+        for token in _TOKEN.findall(code.partition(";")[0].lower()):
+            if not unclosed:
+                start = line
+            if token == "(":
+                if len(unclosed) == DEEPEST:
+                    raise InputError(f"brackets are nested more than {DEEPEST} deep", source, line)
+                unclosed.append([])
+                continue
+            if token == ")" and not unclosed:
+                raise InputError("unbalanced brackets: this ')' closes nothing", source, line)
+            if not token.isprintable():
+                raise InputError(f"the symbol {token!r} holds a control character", source, line)
+            term = _compound(unclosed.pop(), source, line) if token == ")" else token
+            if unclosed:
+                unclosed[-1].append(term)
+            else:
+                yield term, start
+    if unclosed:
+        raise InputError("unbalanced brackets: a '(' on this line is never closed", source, start)
+
+
+def _compound(parts: list[Term], source: str, line: int) -> Term:
+    if not parts or not isinstance(parts[0], str) or is_variable(parts[0]):
+        found = kif(parts[0]) if parts else ")"
+        raise InputError(f"a name must follow '(', not '{found}'", source, line)
+    return parts[0] if len(parts) == 1 else tuple(parts)
+
+
+def _rules(term: Term, source: str, line: int) -> list[Rule]:
+    head, *body = term[1:] if isinstance(term, tuple) and term[0] == "<=" else (term,)
+    try:
+        return [Rule(_atom(head), literals, line) for literals in _all(body, True)]
+    except InputError as error:
+        raise InputError(str(error), source, line) from None
+
+
+def _atom(term: Term) -> Term:
+    if is_variable(term):
+        raise InputError(f"the variable {term} stands where a relation is needed")
+    return term
+
+
+def _alternatives(term: Term, positive: bool) -> list[Body]:
+    """The conjunctions of which one must hold for `term` to be true, or to be false."""
+    name, parts = relation(term)[0], list(arguments(term))
+    if name == "not":
+        if len(parts) != 1:
+            raise InputError(f"'not' takes one literal, not {len(parts)}")
+        return _alternatives(parts[0], not positive)
+    if name not in ("or", "and"):
+        return [(Literal(_atom(term), positive),)]
+    if (name == "and") == positive:
+        return _all(parts, positive)
+    return [body for part in parts for body in _alternatives(part, positive)]
+
+
+def _all(terms: list[Term], positive: bool) -> list[Body]:
+    choices = [_alternatives(term, positive) for term in terms]
+    if prod(map(len, choices)) > MOST_ALTERNATIVES:
+        raise InputError(
+            f"this rule's 'or' makes more than {MOST_ALTERNATIVES:,} alternatives; split the rule"
+        )
+    return [tuple(literal for body in chosen for literal in body) for chosen in product(*choices)]
