@@ -117,3 +117,12 @@ def substitute(term: Term, values: Mapping[str, Term]) -> Term:
 def kif(term: Term) -> str:
     """A term as text, such as `(cell 1 2 b)`."""
     return term if isinstance(term, str) else f"({' '.join(map(kif, term))})"
+
+
+def symbols(term: Term) -> Iterator[str]:
+    """Each name and constant, as often as it occurs."""
+    if isinstance(term, tuple):
+        for part in term:
+            yield from symbols(part)
+    elif not is_variable(term):
+        yield term
