@@ -23,6 +23,12 @@ _LOSSES_A_LEVEL = 5
 def run_episode(view: View, scout: Scout, level: int, curious: bool, watch: Watch) -> Observation:
     """Play until the game ends or a curious scout has no more to learn from it. `watch` sees each move."""
     seen = view.reset(level)
+    # Until it is known which object the buttons steer, nothing else can be read.
+    while seen.avatar is None and seen.outcome == "running" and not scout.knowledge.rulebook.players:
+        seen = view.step(scout.fumble())
+        watch()
+    if seen.outcome != "running":
+        return seen
     scout.begin(seen, curious)
     crowd = len(seen.table) + _RUNAWAY if curious else inf
     while seen.outcome == "running" and len(seen.table) < crowd and (action := scout.act()) is not None:

@@ -80,6 +80,10 @@ class Scout:
         self._pursuit = self._survey = None
         self._curious, self._roamed, self._roaming, self.experimented = curious, False, 0, False
 
+    def fumble(self) -> str:
+        """Any button."""
+        return self._random.choice(self._actions)
+
     def act(self) -> str | None:
         """The next move, or None to leave the episode."""
         if button := self._buttons.untried():

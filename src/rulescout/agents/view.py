@@ -11,6 +11,7 @@ from rulescout.core.observation import Observation
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.vocabulary import Vocabulary
 from rulescout.core.world import World, check_levels
+from rulescout.vision.avatar import Spotter
 
 # An episode of a game that has no end of its own is cut off here.
 LONGEST_EPISODE = 10_000
@@ -25,14 +26,24 @@ class Referee:
     """The owner's side: it holds the world, chooses the seeds, counts the moves and keeps the trace."""
 
     def __init__(
-        self, world: World, levels: Sequence[int], moves: int | None, first_seed: int, stride: int = 1
+        self,
+        world: World,
+        levels: Sequence[int],
+        moves: int | None,
+        first_seed: int,
+        stride: int = 1,
+        forms: Sequence[str] = (),
     ) -> None:
-        """Each episode's seed is `stride` on from the one before."""
+        """Each episode's seed is `stride` on from the one before.
+
+        Where the world names no avatar, it is what has one of these `forms`, or else what the moves show.
+        """
         check_levels(world, levels)
         self.trace = Trace(tuple(world.actions))
         self.moves = 0
         self._world, self._budget, self._seed, self._stride = world, moves, first_seed, stride
         self._levels, self._vocabulary = tuple(levels), Vocabulary()
+        self._spotter = Spotter(forms)
         self.view = View(self.trace.actions, self._levels)
         _REFEREES[self.view] = ref(self)
 
@@ -48,7 +59,7 @@ class Referee:
         if level not in self._levels:
             raise InputError(f"level {level} is not among those open to the agent")
         seed, self._seed = self._seed, (self._seed + self._stride) % _SEEDS
-        seen = self._shown(self._world.reset(level, seed), 0)
+        seen = self._spotter.mark(self._shown(self._world.reset(level, seed), 0))
         self.trace.episodes.append(Episode(level, seed, [seen]))
         return seen
 
@@ -57,10 +68,14 @@ class Referee:
             raise OutOfMovesError
         episode = self.trace.episodes[-1]
         seen = self._shown(self._world.step(action), len(episode.observations))
+        unknown = not self._spotter.forms
+        seen = self._spotter.mark(seen, episode.observations[-1], action)
         with uninterrupted():  # Ctrl-C must not part an observation from its action.
             episode.observations.append(seen)
             episode.actions.append(action)
             self.moves += 1
+        if unknown and self._spotter.forms:
+            self.trace.episodes[:] = map(self._spotter.marked, self.trace.episodes)
         return seen
 
 
@@ -89,9 +104,11 @@ def _referee_of(view: View) -> Referee:
     return referee
 
 
-def refereed(world: World, level: int, seed: int, player: Callable[[View], object]) -> Episode:
+def refereed(
+    world: World, level: int, seed: int, player: Callable[[View], object], forms: Sequence[str] = ()
+) -> Episode:
     """The one episode that `player` plays through a view."""
-    referee = Referee(world, [level], LONGEST_EPISODE, seed)
+    referee = Referee(world, [level], LONGEST_EPISODE, seed, forms=forms)
     with suppress(OutOfMovesError):
         player(referee.view)
     return referee.trace.episodes[0]

@@ -16,6 +16,7 @@ from rulescout.learning.fit import fit
 from rulescout.plan.pilot import STEPS_A_MOVE
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.standard import MOVES, SEED_STRIDE, learning_seed, split_levels
+from rulescout.vision.avatar import with_avatar
 from rulescout.worlds.make import Game, make
 
 
@@ -46,7 +47,7 @@ class Lesson:
         finally:
             self.seconds = time.process_time() - start
         if not self.rulebook.players:
-            raise InputError("no observation named the player's object: its id must be given as `avatar`")
+            raise InputError("no object follows the buttons, and no observation names one as its `avatar`")
         return self.rulebook
 
 
@@ -55,7 +56,9 @@ def play_by_rules(
 ) -> Episode:
     """One episode by a scout that starts from `rules`. Its revisions last only for the episode."""
     scout = Scout(world.actions, rules, seed, steps)
-    return refereed(world, level, seed, lambda view: run_episode(view, scout, level, False, watch))
+    return refereed(
+        world, level, seed, lambda view: run_episode(view, scout, level, False, watch), rules.players
+    )
 
 
 def play_at_random(world: World, level: int, seed: int) -> Episode:
@@ -75,7 +78,7 @@ def learn(
     Given a trace, learn from what it recorded.
     """
     if isinstance(world, Trace):
-        return fit(Evidence.of(world))
+        return fit(Evidence.of(with_avatar(world)))
     if moves < 1:
         raise InputError(f"learning needs at least one move, not {moves}")
     return Lesson(make(world), levels, index(moves), index(seed)).run()

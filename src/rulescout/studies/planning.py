@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 from rulescout.core.errors import InputError
@@ -60,6 +61,5 @@ class Planning:
         source = (
             TrueModel(cast(Simulated, world)) if self.true_model else RuleModel(rules, tuple(world.actions))
         )
-        return refereed(
-            world, level, seed, lambda view: run_planner(view, source, planner, level, lambda: watch(planner))
-        )
+        player = partial(run_planner, source=source, planner=planner, level=level)
+        return refereed(world, level, seed, partial(player, watch=lambda: watch(planner)), rules.players)

@@ -3,13 +3,23 @@
 import os
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any, Protocol
 
 from rulescout.core.errors import InputError, unknown
 from rulescout.core.world import World
 
 BUNDLED = Path(__file__).parent / "games"
+_GYM = "gym:"
 
-Game = str | os.PathLike[str] | World
+
+class Environment(Protocol):
+    """A `gymnasium.Env`, named without importing Gymnasium, which is slow."""
+
+    action_space: Any
+    observation_space: Any
+
+
+Game = str | os.PathLike[str] | World | Environment
 
 
 def bundled() -> list[str]:
@@ -31,12 +41,27 @@ def locate(game: str | os.PathLike[str]) -> Path:
     raise InputError(f"{unknown('game', str(game), bundled())} (bundled: {', '.join(bundled())})")
 
 
+def _from_gymnasium(game: object) -> World:
+    from gymnasium import Env
+
+    from rulescout.worlds.gym.registry import environment
+    from rulescout.worlds.gym.world import GymWorld
+
+    if isinstance(game, str):
+        return GymWorld(environment(game.removeprefix(_GYM)))
+    if isinstance(game, Env):
+        return GymWorld(game)
+    raise InputError(
+        f"a game is a bundled name, a path, gym:ID, a gymnasium.Env or a World, not a {type(game).__name__}"
+    )
+
+
 def make(game: Game) -> World:
-    """The world of a bundled game's name or of a VGDL file. A World is returned as it is."""
+    """The world of a bundled name, a file, `gym:ID` or a Gymnasium environment. A World is returned as is."""
     if isinstance(game, World):
         return game
-    if not isinstance(game, str | os.PathLike):
-        raise InputError(f"a game is a bundled name, a path or a World, not a {type(game).__name__}")
+    if not isinstance(game, str | os.PathLike) or str(game).startswith(_GYM):
+        return _from_gymnasium(game)
     path = locate(game)
     from rulescout.worlds.vgdl.world import VgdlWorld  # Importing an engine is slow.
 

@@ -1,0 +1,81 @@
+"""Identities for objects that come with none, such as the cells of a grid or the rows of a log."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from rulescout.core.observation import ID, KIND, X, Y
+
+Rows = NDArray[np.int32]
+Indices = NDArray[np.intp]
+
+# Of a kind this common, whatever has not moved is taken to be itself, which keeps matching quick.
+_CROWD = 100
+_PLACE = slice(X, Y + 1)
+# Beside an observation's columns: the last step taken, and whether it was taken in the last tick.
+_STEP, _MOVING = slice(6, 8), 8
+
+
+class Tracker:
+    """Follows one episode. An object moves at most `reach` pixels a tick, unless it is alone of its kind.
+
+    Given the `screen`'s width and height, what leaves at one edge may come back at the other.
+    """
+
+    def __init__(self, reach: int, screen: tuple[int, int] | None = None) -> None:
+        self._reach, self._screen = reach, screen
+        self._known: Rows = np.empty((0, _MOVING + 1), np.int32)
+        self._ids = 0
+
+    def follow(self, rows: Rows) -> Rows:
+        """From rows of kind, x, y, w and h, the table of an observation. The rows keep their order."""
+        old, now = self._known, np.zeros((len(rows), _MOVING + 1), np.int32)
+        now[:, ID], now[:, KIND : _STEP.start] = -1, rows
+        for kind in np.unique(now[:, KIND]):
+            then, here = np.flatnonzero(old[:, KIND] == kind), np.flatnonzero(now[:, KIND] == kind)
+            earlier, later = self._match(old[then], now[here])
+            then, here = then[earlier], here[later]
+            step = self._steps(old[then, _PLACE], now[here, _PLACE])
+            moved = step.any(axis=1)
+            now[here, ID], now[here, _MOVING] = old[then, ID], moved
+            now[here, _STEP] = np.where(np.expand_dims(moved, 1), step, old[then, _STEP])
+        fresh = np.flatnonzero(now[:, ID] < 0)
+        now[fresh, ID] = self._ids + np.arange(len(fresh))
+        self._known, self._ids = now, self._ids + len(fresh)
+        return now[:, : _STEP.start].copy()
+
+    def _steps(self, start: Rows, end: Rows) -> Rows:
+        steps = end - start
+        if self._screen is None:
+            return steps
+        size = np.array(self._screen, np.int32)
+        return (steps + size // 2) % size - size // 2
+
+    def _match(self, old: Rows, now: Rows) -> tuple[Indices, Indices]:
+        """Pairs of rows that are the same object."""
+        if len(old) == len(now) and (
+            len(old) == 1 or (np.array_equal(old[:, _PLACE], now[:, _PLACE]) and not old[:, _MOVING].any())
+        ):
+            return np.arange(len(old)), np.arange(len(old))
+        if len(old) <= _CROWD:
+            return self._assign(old, now)
+        places = [(rows[:, X].astype(np.int64) << 32) + rows[:, Y] for rows in (old, now)]
+        _, earlier, later = np.intersect1d(places[0], places[1], return_indices=True)
+        left, come = np.setdiff1d(np.arange(len(old)), earlier), np.setdiff1d(np.arange(len(now)), later)
+        gone, found = self._assign(old[left], now[come])
+        return np.concatenate([earlier, left[gone]]), np.concatenate([later, come[found]])
+
+    def _assign(self, old: Rows, now: Rows) -> tuple[Indices, Indices]:
+        # Squares, so that a row which shifts as one is not read as its last member leaping to the front.
+        steps = self._steps(old[:, None, _PLACE], now[None, :, _PLACE]).astype(float)
+        length = (steps**2).sum(axis=2)
+        swerve = ((steps - old[:, None, _STEP]) ** 2).sum(axis=2)
+        moving = old[:, None, _MOVING] == 1
+        costs = np.minimum(length + 0.1 * moving, swerve + 0.1 * ~moving) / self._reach**2
+        near = abs(steps).max(axis=2, initial=0) <= self._reach
+        # Only what was heading for an edge comes back at the far one.
+        wraps = (steps != now[None, :, _PLACE] - old[:, None, _PLACE]).any(axis=2)
+        near &= ~wraps | (swerve == 0)
+        earlier, later = linear_sum_assignment(np.where(near, costs, 8))
+        kept = near[earlier, later]
+        return earlier[kept], later[kept]
