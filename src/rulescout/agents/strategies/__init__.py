@@ -1,0 +1,1 @@
+"""Strategies, and the experiments that find them (Hinrichs and Forbus)."""

@@ -1,0 +1,128 @@
+"""A strategy: a network of tasks, with what must be known to carry them out."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from rulescout.agents.strategies.given.lore import Lore
+from rulescout.agents.strategies.log import Experiment
+from rulescout.core.errors import InputError, read_text
+from rulescout.core.files import replacing
+
+FORMAT = 1
+
+Verb = Literal["reach", "do", "open", "hit", "defeat", "push", "survive"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One task. It names things and relations, never a place."""
+
+    verb: Verb
+    targets: tuple[str, ...]
+    means: str
+    """The action, shot or load that it uses, if any."""
+    words: str
+    why: str = ""
+    """The rule or the need that makes it necessary."""
+    check: str = ""
+    """What became of the win when the step was made impossible."""
+    serves: int | None = None
+    """The number of the later step that needs this one, from 1. Without it, the win itself does."""
+
+
+@dataclass(frozen=True, repr=False)
+class Strategy:
+    """Steps in the order of play. `lore` is for a GDL game, `rulebook` for one whose rules were learned."""
+
+    game: str
+    steps: tuple[Step, ...]
+    avoid: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What is known of the threats, in words."""
+    lore: Lore | None = None
+    roles: dict[str, str] = field(default_factory=dict)
+    """For each name, a digest of its place in the rules, by which to find it under another name."""
+    rulebook: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        """The steps in one line."""
+        avoiding = f", avoiding {' and '.join(self.avoid)}" if self.avoid else ""
+        return ", then ".join(step.words for step in self.steps) + avoiding
+
+    def depth(self, step: Step) -> int:
+        """How many tasks stand between a step and the win."""
+        return 0 if step.serves is None else 1 + self.depth(self.steps[step.serves - 1])
+
+    def lines(self) -> list[str]:
+        lines = []
+        for number, step in enumerate(self.steps, 1):
+            indent = "  " * self.depth(step)
+            lines.append(f"{number:>2}. {indent}{step.words}")
+            remarks = (("why", step.why), ("check", step.check))
+            lines += [f"      {indent}{label}: {remark}" for label, remark in remarks if remark]
+        return [*lines, *(f"Beware: {note}" for note in self.notes)]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    __repr__ = __str__
+
+    def save(self, path: Path | str) -> None:
+        stored = msgspec.json.encode({"strategy_format": FORMAT, **msgspec.to_builtins(self)})
+        with replacing(Path(path)) as draft:
+            draft.write_bytes(msgspec.json.format(stored, indent=1) + b"\n")
+
+
+def load_strategy(path: Path | str) -> Strategy:
+    """The strategy that `Strategy.save` wrote."""
+    try:
+        stored: Any = msgspec.json.decode(read_text(Path(path)))
+        if not isinstance(stored, dict) or "strategy_format" not in stored:
+            raise InputError("is not a strategy: it has no 'strategy_format'", path)
+        if stored["strategy_format"] != FORMAT:
+            found = stored["strategy_format"]
+            raise InputError(f"has strategy format {found!r}, and this version reads format {FORMAT}", path)
+        strategy = msgspec.convert(stored, Strategy)
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise InputError(f"is not a strategy: {error}", path) from None
+    for number, step in enumerate(strategy.steps, 1):
+        if step.serves is not None and not number < step.serves <= len(strategy.steps):
+            raise InputError(f"step {number} must serve a later step, not step {step.serves}", path)
+    return strategy
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One game, from its start."""
+
+    moves: tuple[str, ...]
+    score: float
+    won: bool
+    by_strategy: bool = False
+    """The stored strategy played all of it."""
+    ending: str = ""
+    """The post-mortem, in words."""
+
+
+@dataclass
+class Course:
+    """All that came of looking for a strategy."""
+
+    game: str
+    strategy: Strategy | None = None
+    mastered: bool = False
+    trials: list[Trial] = field(default_factory=list)
+    experiments: list[Experiment] = field(default_factory=list)
+    analysis: list[str] = field(default_factory=list)
+    """What the rules alone showed, or why the learner does not apply, in words."""
+    seconds: float = 0
+    """CPU time."""
+
+    @property
+    def first_win(self) -> int | None:
+        """The number of the first trial that was won, from 1."""
+        return next((number for number, trial in enumerate(self.trials, 1) if trial.won), None)

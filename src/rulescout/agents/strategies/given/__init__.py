@@ -1,0 +1,1 @@
+"""Learning a strategy for a game whose rules are given in GDL."""

@@ -1,0 +1,93 @@
+"""What experiments have shown of a GDL game. Facts and actions are KIF text.
+
+In them `?dir` stands for any direction, and `?it` for the piece that is acted on.
+"""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+IT, DIRECTION = "?it", "?dir"
+
+Facts = tuple[str, ...]
+Small = Annotated[int, Meta(ge=0, le=1000)]
+Axis = Literal[0, 1]
+
+
+@dataclass(frozen=True)
+class Gait:
+    """How a creature comes after the avatar. The pairs are for the game's two alternating phases."""
+
+    pace: tuple[Small, Small] = (1, 1)
+    axis: tuple[Axis, Axis] = (0, 0)
+    """The coordinate whose gap it closes first."""
+    sidesteps: bool = True
+    """At a wall it tries the other coordinate."""
+    solid: bool = False
+    """It stops beside the avatar and strikes from there. Otherwise it strikes where it lands."""
+    awake: Literal["always", "in its room", "never"] = "always"
+
+
+@dataclass(frozen=True)
+class Habit:
+    """The gait of a kind while some facts hold."""
+
+    kind: str
+    given: Facts
+    gait: Gait
+
+
+@dataclass(frozen=True)
+class Amount:
+    """How many points a kind or an action takes away while some facts hold."""
+
+    source: str
+    given: Facts
+    points: Small
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Whom an action hits."""
+
+    form: Literal["line", "clear line", "burst", "named", "row or column", "anywhere"]
+    distance: Small = 0
+    """How far ahead a burst is centred."""
+    radius: Small = 0
+    early: bool = False
+    """It hits creatures where they stood, not where they go."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """What an action does when its needs hold. With no action, it is what reaching `target` does."""
+
+    action: str
+    needs: Facts = ()
+    adds: Facts = ()
+    deletes: Facts = ()
+    target: str = ""
+    """The piece reached, or the kind that must be next to the avatar in the action's direction."""
+    heals: Small = 0
+    lasts: Small = 0
+    """For how many moves the timed facts among `adds` hold."""
+
+
+@dataclass
+class Lore:
+    methods: list[Method] = field(default_factory=list)
+    habits: list[Habit] = field(default_factory=list)
+    harms: list[Amount] = field(default_factory=list)
+    """What threats do to the avatar."""
+    blows: list[Amount] = field(default_factory=list)
+    """What actions do to creatures."""
+    shapes: dict[str, Shape] = field(default_factory=dict)
+    recovery: Small = 0
+    """The points regained in a move without harm."""
+    lingers: bool | None = None
+    """Whether a defeated creature stays on the board."""
+    restless: bool = True
+    """Whether the phase alternates even while no creature is awake."""
+    nogoods: dict[str, Small] = field(default_factory=dict)
+    """Moves that went wrong against all expectation, each with its situation, and how much to shun them."""
