@@ -30,12 +30,20 @@ def disagreements(game, recorded, most_states):
 def _replay(game, match):
     state = game.initial
     for number, step in enumerate(match["steps"]):
-        if (game.fluents(state), game.legal(state), game.terminal(state)) != (step["state"], step["legal"], False):
+        if (game.fluents(state), game.legal(state), game.terminal(state)) != (
+            step["state"],
+            step["legal"],
+            False,
+        ):
             yield f"step {number} differs"
         state = game.next(state, step["move"])
     final = match["final"]
     goals = [max(map(int, values), default=None) for values in final["goals"]]
-    if (game.fluents(state), game.terminal(state), game.goals(state)) != (final["state"], final["terminal"], goals):
+    if (game.fluents(state), game.terminal(state), game.goals(state)) != (
+        final["state"],
+        final["terminal"],
+        goals,
+    ):
         yield "the end differs"
 
 

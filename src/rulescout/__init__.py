@@ -21,12 +21,14 @@ if TYPE_CHECKING:
     from rulescout.studies.baselines import approximate
     from rulescout.studies.lessons import learn, play
     from rulescout.studies.mining import mine
+    from rulescout.worlds.gdl.game import GdlGame
     from rulescout.worlds.make import make
 
 # Each name is imported at its first use, since loading kernels takes a moment.
 _HOMES = {
     "Episode": "core.trace",
     "ForwardModel": "learning.bases.forward",
+    "GdlGame": "worlds.gdl.game",
     "InputError": "core.errors",
     "KnowledgeBase": "learning.bases.hierarchy",
     "Object": "core.observation",
@@ -50,9 +52,9 @@ _HOMES = {
 }
 
 __all__ = [
-    "Episode", "ForwardModel", "InputError", "KnowledgeBase", "Object", "Observation", "Rulebook", "Trace",
-    "Transactions", "World", "approximate", "association_rules", "frequent_sets", "knowledge_base", "learn",
-    "load", "load_trace", "make", "mine", "play", "save_mined", "save_trace",
+    "Episode", "ForwardModel", "GdlGame", "InputError", "KnowledgeBase", "Object", "Observation", "Rulebook",
+    "Trace", "Transactions", "World", "approximate", "association_rules", "frequent_sets", "knowledge_base",
+    "learn", "load", "load_trace", "make", "mine", "play", "save_mined", "save_trace",
 ]  # fmt: skip
 
 

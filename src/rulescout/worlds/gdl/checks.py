@@ -19,6 +19,7 @@ from rulescout.core.rulesheet import (
     Rulesheet,
     Term,
     arguments,
+    is_variable,
     kif,
     relation,
     variables,
@@ -71,7 +72,7 @@ def unknowns(atom: Term, known: Iterable[str]) -> list[int]:
 
 
 def cycle_of(sheet: Rulesheet, name: Relation) -> frozenset[Relation]:
-    """The relations that depend on `name` while it depends on them. It is empty if `name` is not recursive."""
+    """The relations that depend on `name` while it depends on them. Without recursion there are none."""
     below = sheet.supporting(*sheet.needs.get(name, ()))
     return below & sheet.resting_on(name) if name in below else frozenset()
 
@@ -117,9 +118,28 @@ def _check_strata(sheet: Rulesheet) -> None:
         negated = [(rule, atom) for rule in rules for atom, positive in rule.body if not positive]
         cycle = cycle_of(sheet, name) if negated else frozenset()
         for rule, atom in negated:
-            if relation(atom) in cycle:
+            if _leads_to(sheet, atom, rule, cycle):
                 cause = f"negation through recursion: '{name[0]}' depends on itself through (not {kif(atom)})"
                 raise InputError(cause, sheet.source, rule.line)
+
+
+def _leads_to(sheet: Rulesheet, start: Term, target: Rule, cycle: frozenset[Relation]) -> bool:
+    """Whether proving `start` may call on `target`. So (goal r 100) may rest on (not (goal r 0))."""
+    reached, waiting = set[Rule](), [start]
+    while waiting and target not in reached:
+        if relation(atom := waiting.pop()) in cycle:
+            fresh = {
+                rule for rule in sheet.definitions[relation(atom)] if _may_match(atom, rule.head)
+            } - reached
+            reached |= fresh
+            waiting += [literal.atom for rule in fresh for literal in rule.body]
+    return target in reached
+
+
+def _may_match(one: Term, other: Term) -> bool:
+    if is_variable(one) or is_variable(other):
+        return True
+    return relation(one) == relation(other) and all(map(_may_match, arguments(one), arguments(other)))
 
 
 def _check_dependence(sheet: Rulesheet) -> None:

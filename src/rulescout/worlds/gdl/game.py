@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 
 from rulescout.core.errors import InputError
 from rulescout.core.kif import parse_term, read_rulesheet
@@ -53,7 +52,9 @@ class GdlGame:
     def facts(self, name: str) -> list[Term]:
         if self.rulesheet.dynamic.intersection(self._called(name)):
             raise InputError(f"'{name}' depends on the state, so it has no facts; ask what holds in a state")
-        return sorted((atom for query in self._queries(name) for atom in self._prover.prove(query)), key=_text)
+        return sorted(
+            (atom for query in self._queries(name) for atom in self._prover.prove(query)), key=_text
+        )
 
     def holds(self, state: State, query: Term, moves: Sequence[str] | None = None) -> list[Term]:
         done = () if moves is None else self._done(moves)
@@ -67,7 +68,9 @@ class GdlGame:
     def _queries(self, query: Term) -> list[Term]:
         if not isinstance(query, str) or not isinstance(query := _term(query), str):
             return [query]
-        return [(query, *(f"?{n}" for n in range(count))) if count else query for _, count in self._called(query)]
+        return [
+            (query, *(f"?{n}" for n in range(count))) if count else query for _, count in self._called(query)
+        ]
 
     def _done(self, moves: Sequence[str]) -> list[tuple[Term, Term]]:
         if isinstance(moves, str) or len(moves) != len(self.roles):

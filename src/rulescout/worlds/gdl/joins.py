@@ -21,8 +21,8 @@ from rulescout.worlds.gdl.checks import ordered
 Row = tuple[Term, ...]
 Answers = Mapping[Row, Sequence[Row]]
 """From the values of a relation's given arguments to those of its others."""
-Ask = Callable[[Term, tuple[int, ...]], Answers]
-"""The answers for an atom's relation when the arguments in these places are given."""
+Ask = Callable[[Literal, tuple[int, ...]], Answers]
+"""The answers for a literal's relation when the arguments in these places are given."""
 Stage = Callable[[list[Row]], list[Row]]
 
 _MOST_ROWS = 2_000_000
@@ -57,7 +57,9 @@ class Pipeline:
         self._width = len(self._constants)
         self._stages: list[Stage] = []
         self._receive([head[place] for place in given])
-        for literal in ordered(sheet, rule.body, {name for place in given for name in variables(head[place])}):
+        for literal in ordered(
+            sheet, rule.body, {name for place in given for name in variables(head[place])}
+        ):
             self._prove(literal)
         self._result = picker([self._slot(part) for place, part in enumerate(head) if place not in given])
 
@@ -115,7 +117,7 @@ class Pipeline:
             self._compare(self._slot(parts[0]), self._slot(parts[1]), not literal.positive)
             return
         given = tuple(place for place, part in enumerate(parts) if self._knows(part))
-        key, answers = picker([self._slot(parts[place]) for place in given]), self._ask(literal.atom, given)
+        key, answers = picker([self._slot(parts[place]) for place in given]), self._ask(literal, given)
         if not literal.positive:
             self._stages.append(lambda rows: [row for row in rows if not answers[key(row)]])
         elif len(given) == len(parts):

@@ -150,14 +150,18 @@ class Prover:
         try:
             rows = self._queries[query](())
         except RecursionError:
-            raise InputError("the rules rest on one another too many levels deep", self.sheet.source) from None
+            raise InputError(
+                "the rules rest on one another too many levels deep", self.sheet.source
+            ) from None
         if list(arguments(query)) == names and names:
             return [(query[0], *row) for row in rows]
         return [substitute(query, dict(zip(names, row, strict=True))) for row in rows]
 
-    def answers(self, rule: Rule, cycle: frozenset[Relation], atom: Term, given: tuple[int, ...]) -> Answers:
-        """Where `rule`, whose head is in `cycle`, looks up `atom`."""
-        name = relation(atom)
+    def answers(
+        self, rule: Rule, cycle: frozenset[Relation], literal: Literal, given: tuple[int, ...]
+    ) -> Answers:
+        """Where `rule`, whose head is in `cycle`, looks up `literal`."""
+        name = relation(atom := literal.atom)
         if name in (TRUE, DOES):
             return self._index(name, relation(atom[1]) if names_fluent(atom) else None, given)
         if name in self.sheet.built_in:
@@ -166,7 +170,9 @@ class Prover:
             self._procedures[name, given] = _Procedure(self, name, given)
             self._forget_in_time(name, self._procedures[name, given].answers)
         procedure = self._procedures[name, given]
-        return cast(Answers, _Unsettled(procedure, self._fixpoints)) if name in cycle else procedure.answers
+        if name in cycle and literal.positive:
+            return cast(Answers, _Unsettled(procedure, self._fixpoints))
+        return procedure.answers
 
     def settle(self, procedure: _Procedure, given: Row) -> Sequence[Row]:
         """Solve a recursive subgoal, together with all those that it leads to."""
