@@ -24,6 +24,7 @@ MAX_SPRITES = MAX_TILES + MAX_SLOTS
 MAX_VISITS = 6 * MAX_SLOTS
 LAST_TICK = 2000
 NO_KIND = -1
+COUNTLESS = 1 << 20
 
 
 class Span(Protocol):
@@ -93,6 +94,8 @@ class Kind(Protocol):
     fleeing: bool
     random_target: bool
     airsteering: bool
+    ignored: bool  # In a proof: no rule covers it, and its sprites are cleared away.
+    headless: bool  # In a proof: nothing reads its direction unless it is oriented.
     limit: int
     total: int
     cons: int
@@ -217,6 +220,8 @@ class Game(Protocol):
     route_count: int
     route_stride: int
     first_way: int  # Paths try the directions of `paths.WAYS` from this one on.
+    timed: bool  # In a proof: a later tick may be better than an earlier one,
+    scored: bool  # and the score bears on the outcome.
     per_cell: Long  # 2**40 / cell, rounded up.
     present: Span  # Every kind that can exist in this level.
     turns: Span  # Those that take turns, in order.
@@ -257,6 +262,7 @@ class State(Protocol):
     sprite_count: int  # Not counting tiles.
     free: int
     timers: int
+    ways: int  # If not 0, chance is rigged, and this tick's draws so far could have gone this many ways.
 
 
 class Roster(Protocol):
