@@ -7,11 +7,13 @@ from random import Random
 from rulescout.agents.agenda import Agenda
 from rulescout.agents.buttons import Buttons
 from rulescout.agents.experiments import SECOND_CONTACT, WIN, Goal
+from rulescout.agents.intent import Intent
 from rulescout.agents.knowledge import Knowledge
 from rulescout.core.observation import Observation
 from rulescout.learning.fit import NOTHING
 from rulescout.plan.guide import Guide, same_aim
 from rulescout.plan.pilot import STEPS_A_MOVE, Pilot
+from rulescout.plan.subgoals import Aim
 from rulescout.plan.survey import Survey, facts_of
 from rulescout.rules.model import Model
 from rulescout.rules.rulebook import Rulebook
@@ -71,6 +73,9 @@ class Scout:
         self._curious = self._roamed = False
         self.experimented = False
         """Whether this episode has tried a contact for the first time."""
+        self._aim: Aim | None = None
+        self.intent = Intent(known, otherwise="Find out which object the buttons steer")
+        """What the latest move was for."""
 
     def begin(self, seen: Observation, curious: bool = False) -> None:
         """While `curious`, experiments come before winning, and an episode with no more to teach is left."""
@@ -87,6 +92,7 @@ class Scout:
     def act(self) -> str | None:
         """The next move, or None to leave the episode."""
         if button := self._buttons.untried():
+            self.intent = Intent(self.knowledge.rulebook, otherwise="Experiment: what does this button do?")
             return button
         for _ in range(0 if self._roaming else _MOST_GOALS_A_MOVE):
             if not self._orient():
@@ -95,7 +101,9 @@ class Scout:
                 self._roamed, self._roaming = True, _ROAMING_MOVES * max(1, self._agenda.barren)
                 break
             if (action := self._pursue()) is not None:
+                self.intent = Intent(self.knowledge.rulebook, self._pursuit and self._pursuit.goal, self._aim)
                 return self._actions[action]
+        self.intent = Intent(self.knowledge.rulebook)
         return self._actions[self._roam()]
 
     def observe(self, action: str, seen: Observation) -> None:
@@ -127,7 +135,7 @@ class Scout:
             return False
         model = old.model if old and old.model.rulebook == rules else Model(rules, self._actions)
         guide = survey.guide(aim, self._actions, _FEAR if not old or old.dry < _TIMID_MOVES else 1)
-        self._survey, self._surveyed = survey, 0
+        self._survey, self._surveyed, self._aim = survey, 0, aim
         if old and old.goal == goal and same_aim(old.guide, guide):
             old.model, old.guide = model, guide
             return True

@@ -1,6 +1,7 @@
 """What was seen and done, episode by episode."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from rulescout.core.observation import Observation
 
@@ -14,6 +15,8 @@ class Episode:
     observations: list[Observation] = field(repr=False)
     """The first is from before any move, so there is one more than there are actions."""
     actions: list[str] = field(default_factory=list, repr=False)
+    intents: list[Any] = field(default_factory=list, repr=False, compare=False)
+    """What the player meant by each of the last so many moves, if it said. They are not stored."""
 
     @property
     def won(self) -> bool:

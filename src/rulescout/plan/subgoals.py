@@ -41,6 +41,8 @@ class Aim:
     cargo: set[str] = field(default_factory=set)
     depots: set[str] = field(default_factory=set)
     steps: list[str] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    """The contacts that the steps are to bring about."""
     waits: bool = False
     """The win will come of itself, if the player lives."""
 
@@ -161,6 +163,7 @@ class Reasoner:
         for means, bring in ((players, self._walk), (self._tools, self._shoot), (self._loads, self._push)):
             for actors, goals in (sides, sides[::-1]):
                 if actors & means:
+                    self.aim.rules.append(rule)
                     there = goals & self._facts.present
                     made = there or not goals or self.want(Phrase("some", tuple(sorted(goals))))
                     words = either(sorted(there or goals, key=self._rulebook.kinds.index) or [EDGE]) + remark

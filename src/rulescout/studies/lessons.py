@@ -41,9 +41,13 @@ class Lesson:
         return self._scout.knowledge.rulebook
 
     def run(self, watch: Watch = _unwatched) -> Rulebook:
+        def note() -> None:
+            self.referee.trace.episodes[-1].intents.append(self._scout.intent)
+            watch()
+
         start = time.process_time()
         try:
-            explore(self.referee.view, self._scout, watch)
+            explore(self.referee.view, self._scout, note)
         finally:
             self.seconds = time.process_time() - start
         if not self.rulebook.players:
@@ -55,10 +59,17 @@ def play_by_rules(
     world: World, rules: Rulebook, level: int, seed: int, steps: int = STEPS_A_MOVE, watch: Watch = _unwatched
 ) -> Episode:
     """One episode by a scout that starts from `rules`. Its revisions last only for the episode."""
-    scout = Scout(world.actions, rules, seed, steps)
-    return refereed(
-        world, level, seed, lambda view: run_episode(view, scout, level, False, watch), rules.players
+    scout, intents = Scout(world.actions, rules, seed, steps), []
+
+    def note() -> None:
+        intents.append(scout.intent)
+        watch()
+
+    episode = refereed(
+        world, level, seed, lambda view: run_episode(view, scout, level, False, note), rules.players
     )
+    episode.intents = intents
+    return episode
 
 
 def play_at_random(world: World, level: int, seed: int) -> Episode:
