@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from lessons import learned, sentences
 
 import rulescout
+from rulescout.rules.kinetics.wording import KINETIC
 from rulescout.rules.language import CONDITIONS, EDGE, EFFECTS, Ending, Motion, Phrase, Rule
 from rulescout.rules.model import simulate
 from rulescout.rules.parser import parse
@@ -20,7 +21,7 @@ def test_the_stored_rulebook_uses_the_whole_vocabulary_and_reads_as_written():
     rules = rulescout.load(STORED)
     words = {phrase.word for rule in rules.rules for phrase in rule.conditions + rule.effects}
     words |= {condition.word for ending in rules.endings for condition in ending.conditions}
-    assert words == {*CONDITIONS, *EFFECTS}
+    assert words == {*CONDITIONS, *EFFECTS} - set(KINETIC)
     assert [" ".join(line.split()) for line in str(rules).splitlines()] == [
         " ".join(line.split()) for line in TEXT.splitlines()
     ]

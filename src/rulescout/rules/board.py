@@ -4,6 +4,7 @@ import numpy as np
 
 from rulescout.core.kernel import kernel, routine
 from rulescout.core.simulator import mix
+from rulescout.rules.kinetics.body import body_at, clear_body
 from rulescout.rules.layout import (
     CERTAIN,
     COUNTS_AT,
@@ -156,7 +157,7 @@ def count_in(scene: Scene, kind: int) -> None:
 def create(scene: Scene, kind: int, x: int, y: int, heading: int) -> int:
     """Add a thing and return its index, or -1 if the state is full."""
     board, breed = scene.board, breed_of(scene, kind)
-    if board.things == scene.book.room or board.used + THING_WORDS > len(scene.state):
+    if board.things == scene.book.room or board.used + scene.book.stride > len(scene.state):
         board.full = 1
         return -1
     thing = thing_at(scene, board.things)
@@ -166,8 +167,10 @@ def create(scene: Scene, kind: int, x: int, y: int, heading: int) -> int:
     thing.w = thing.h = scene.book.cell
     thing.heading = heading if breed.heading == NO_WAY else breed.heading
     thing.born, thing.due = board.tick, board.tick + breed.delay
+    if scene.book.stride > THING_WORDS:
+        clear_body(body_at(scene, board.things), board.tick)
     board.things += 1
-    board.used += THING_WORDS
+    board.used += scene.book.stride
     board.loose |= 1 << kind
     count_in(scene, kind)
     return board.things - 1
@@ -185,7 +188,7 @@ def remove(scene: Scene, handle: int) -> None:
 def sweep(scene: Scene) -> None:
     """Take away what vanished during the tick. The things keep their order."""
     board, state = scene.board, scene.state
-    kept = board.things
+    kept, stride = board.things, scene.book.stride
     for index in range(scene.book.lengths[REMOVED]):
         handle = item(scene, REMOVED, index)
         kind = object_at(scene, handle).kind
@@ -203,11 +206,11 @@ def sweep(scene: Scene) -> None:
             board.avatar = -1 if gone else kept
         if not gone:
             source, target = (
-                scene.book.things_at + index * THING_WORDS,
-                scene.book.things_at + kept * THING_WORDS,
+                scene.book.things_at + index * stride,
+                scene.book.things_at + kept * stride,
             )
-            for word in range(THING_WORDS):
+            for word in range(stride):
                 state[np.uint32(target + word)] = state[np.uint32(source + word)]
             kept += 1
     board.things = kept
-    board.used = scene.book.things_at + kept * THING_WORDS
+    board.used = scene.book.things_at + kept * stride

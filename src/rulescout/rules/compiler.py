@@ -6,6 +6,9 @@ from typing import Any, get_args
 import numpy as np
 
 from rulescout.core.errors import InputError, unknown
+from rulescout.rules.kinetics import pieces
+from rulescout.rules.kinetics.body import BODY_WORDS
+from rulescout.rules.kinetics.wording import COLLISIONS, KINETIC
 from rulescout.rules.language import (
     DIRECTIONS,
     EDGE,
@@ -34,6 +37,7 @@ from rulescout.rules.layout import (
     OWN,
     PIECE,
     SUBJECT,
+    THING_WORDS,
 )
 from rulescout.rules.phrases import WORDS
 from rulescout.rules.rulebook import Rulebook
@@ -79,6 +83,11 @@ class Compiled:
             raise InputError(f"the rulebook does not fit this game: {unknown('button', name, self._actions)}")
         return self._actions.index(name)
 
+    def _pressing(self, button: str) -> int:
+        """The actions that press a button, as bits. An action named `a+b` presses both."""
+        found = [at for at, name in enumerate(self._actions) if button in (name, *name.split("+"))]
+        return sum(1 << at for at in found or [self._button(button)])
+
     def _write_breeds(self) -> None:
         for breed, kind in zip(self.book["breeds"][0], self._kinds, strict=False):
             motion = self._rulebook.motion_of.get(kind) or Motion((kind,))
@@ -90,7 +99,7 @@ class Compiled:
             breed["turns_first"], breed["keeps_going"] = motion.turns_first, motion.keeps_going
             breed["targets"] = self._mask(motion.targets)
             breed["shoves"] = self._mask(self._rulebook.shoved_by(kind))
-            breed["ways"] = NO_WAY
+            breed["ways"], breed["margins"] = NO_WAY, motion.margins
             for button, way in motion.buttons:
                 breed["ways"][self._button(button)] = DIRECTIONS.index(way)
 
@@ -139,7 +148,9 @@ class Compiled:
             self._add_law(Rule((), "always", (), (Phrase(ending.outcome),), ending.conditions), 0, False)
         book["last_ending"] = len(self._laws)
         book["fixed"] = self._mask(set(self._kinds) - loose)
-        book["indexed"], book["alert"] = indexed, self._mask(alert)
+        # A glider looks around before the others have stepped, and so before they could be in the index.
+        book["indexed"], book["alert"] = 0 if rulebook.kinetic else indexed, self._mask(alert)
+        book["stride"], book["leg"] = THING_WORDS + BODY_WORDS * rulebook.kinetic, NO_WAY
         book["aging"] = self._mask(self._subjects_of("old"))
         headed = (
             m
@@ -159,21 +170,23 @@ class Compiled:
 
     def _add_law(self, rule: Rule, others: int, flipped: bool) -> None:
         start = len(self._pieces)
-        self._pieces += map(self._piece, rule.conditions + rule.effects)
+        self._pieces += map(self.piece, rule.conditions + rule.effects)
         doomed = {effect.other for effect in rule.effects if effect.word in REMOVALS}
         removes = SUBJECT if False in doomed else OTHER if doomed else NOBODY
         places = start, start + len(rule.conditions), len(self._pieces)
-        self._laws.append(
-            (others, flipped, round(rule.chance * CERTAIN), removes, rule.is_exception, *places)
-        )
+        once = rule.is_exception and not rule.does(*COLLISIONS)
+        self._laws.append((others, flipped, round(rule.chance * CERTAIN), removes, once, *places))
 
-    def _piece(self, phrase: Phrase) -> tuple[Any, ...]:
+    def piece(self, phrase: Phrase) -> tuple[Any, ...]:
         word, names, numbers = phrase.word, phrase.names, phrase.numbers
+        if word in KINETIC:
+            named, *rest = pieces.arguments(phrase)
+            return self._mask(named), pieces.code(word), phrase.other, *rest
         kinds, arguments = 0, [int(number) for number in numbers]
         if word in _COUNTED:
             arguments = [self.resources.index(names[0]), arguments[1] if word == "fills" else CERTAIN]
         elif word == "pressed":
-            arguments = [self._button(names[0])]
+            kinds = self._pressing(names[0])
         elif word in ("heading", "turns"):
             arguments = [DIRECTIONS.index(names[0])]
         elif word == "shifts":

@@ -6,10 +6,12 @@ from numpy.typing import NDArray
 from rulescout.core.kernel import Words, entry, kernel
 from rulescout.core.simulator import mix
 from rulescout.rules.board import list_all
+from rulescout.rules.kinetics.body import body_at, body_key
 from rulescout.rules.layout import (
     BUTTON,
     FOUND,
     MOST_RESOURCES,
+    THING_WORDS,
     Scene,
     Thing,
     among,
@@ -53,7 +55,10 @@ def key(tables: Words, state: Words) -> int:
         total = np.int64(mix(total + state[word]))
     for index in range(scene.board.things):
         thing = thing_at(scene, index)
-        total += mix(_place(thing.kind, thing.x, thing.y) + _inner(scene, thing) * 0x2545F4914F6CDD1D)
+        place = _place(thing.kind, thing.x, thing.y)
+        if scene.book.stride > THING_WORDS:
+            place += body_key(body_at(scene, index))
+        total += mix(place + _inner(scene, thing) * 0x2545F4914F6CDD1D)
     return int(total)
 
 

@@ -6,6 +6,8 @@ Each condition and effect is worded here once. The printer and the parser both r
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from rulescout.rules.kinetics.wording import COLLISIONS, IMPULSES, SENSES
+
 DIRECTIONS = ("up", "left", "down", "right")
 EDGE = "the edge"
 HEALTH = "health points"
@@ -22,9 +24,10 @@ CONDITIONS = {
     "beat": "the tick is {whole} plus a multiple of {count}",
     "late": "the tick is at least {whole}",
     "pressed": "{button} is pressed",
+    **SENSES,
 }
 # Conditions that speak of the rule's subject, and so mean nothing in an ending.
-ABOUT_IT = frozenset({"on", "off", "heading", "old"})
+ABOUT_IT = frozenset({"on", "off", "heading", "old", *SENSES})
 
 # What can become of an object's own move.
 DETOURS = {
@@ -36,6 +39,7 @@ DETOURS = {
     "jumps": "jumps to {kind}",
     "wraps": "comes back at the far side",
     "shifts": "shifts {number} right and {number} down",
+    **COLLISIONS,
 }
 SHOVES = frozenset({"pushed", "carried"})
 
@@ -46,6 +50,7 @@ EVENTS = {
     "shoots": "makes {kind} ahead",
     "makes": "makes {kind}",
     "leaves": "leaves {kind} behind",
+    **IMPULSES,
 }
 REMOVALS = frozenset({"vanishes", "becomes"})
 BIRTHS = frozenset({"shoots", "makes", "leaves"})
@@ -62,7 +67,7 @@ CHANGES = {
 }
 EFFECTS = DETOURS | EVENTS | CHANGES
 
-Style = Literal["still", "button", "straight", "random", "toward", "away"]
+Style = Literal["still", "button", "straight", "random", "toward", "away", "glides"]
 Trigger = Literal["always", "runs into", "touches"]
 
 
@@ -139,6 +144,10 @@ class Motion:
     turns_first: bool = False
     keeps_going: bool = False
     """With no direction pressed, the player's object moves the way it faces."""
+    steered: bool = False
+    """It glides, and is the player's object."""
+    margins: tuple[int, ...] = (0, 0, 0)
+    """The pixels of a glider's rectangle that may pass into other objects: at each side, above and below."""
     support: Support = field(default=Support(), compare=False)
 
 

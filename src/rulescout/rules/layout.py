@@ -18,7 +18,7 @@ from rulescout.rules.language import Style
 MOST_KINDS = EDGE_KIND = 62
 MOST_RESOURCES = 16
 MOST_BUTTONS = 32
-STILL, BUTTON, STRAIGHT, RANDOM, TOWARD, AWAY = range(len(get_args(Style)))
+STILL, BUTTON, STRAIGHT, RANDOM, TOWARD, AWAY, GLIDES = range(len(get_args(Style)))
 NO_WAY = -1
 THE_EDGE = ~0
 CERTAIN = 1 << 30
@@ -57,6 +57,7 @@ BREED = _layout(
     ("meets", "i8", 3),
     ("rules", "i4", 4),
     ("ways", "i4", MOST_BUTTONS),
+    ("margins", "i4", 3),
 )
 
 
@@ -79,6 +80,7 @@ class Breed(Protocol):
     meets: Sequence[int]  # By stage, the kinds that it has rules for.
     rules: Sequence[int]  # By stage, where its rules begin; the next stage's begin where they end.
     ways: Sequence[int]  # By button, a direction.
+    margins: Sequence[int]
 
 
 NOBODY, SUBJECT, OTHER = range(3)
@@ -131,7 +133,7 @@ class Link(Cell, Protocol):
 BOOK = _layout(
     "width height cell columns rows kinds buttons fixtures room first_ending last_ending "
     "laws_at pieces_at fixtures_at cells_at links_at lists_at bits_at things_at "
-    "most_links fixed_links links button",
+    "bodies_at stride most_links fixed_links links button other leg halted",
     "fixed indexed alert aging oriented reciprocal listed",
     ("held", "i4", MOST_RESOURCES),
     ("lengths", "i4", 8),
@@ -159,6 +161,8 @@ class Book(Protocol):
     lists_at: int
     bits_at: int
     things_at: int
+    bodies_at: int
+    stride: int  # The words from one thing to the next: more than a thing's own if each has a body.
     most_links: int
     fixed_links: int
     fixed: int  # The kinds that load as fixtures.
@@ -171,6 +175,9 @@ class Book(Protocol):
     # The rest is scratch space for one tick.
     links: int
     button: int
+    other: int  # The other party to the rule that is being tried.
+    leg: int  # The direction in which a glider is moving at this moment.
+    halted: int
     listed: int  # The kinds now in the list of targets.
     held: Words  # Resources as the tick began, which is what conditions see.
     lengths: Words
@@ -220,7 +227,7 @@ def scene_of(tables: Words, state: Words) -> Scene:
 
 @kernel
 def thing_at(scene: Scene, index: int) -> Thing:
-    found: Thing = record(scene.state, THING, scene.book.things_at + index * THING_WORDS)
+    found: Thing = record(scene.state, THING, scene.book.things_at + index * scene.book.stride)
     return found
 
 

@@ -11,6 +11,7 @@ from rulescout.core.simulator import Simulator
 from rulescout.core.vocabulary import Vocabulary
 from rulescout.rules import contract, tick
 from rulescout.rules.compiler import Compiled
+from rulescout.rules.kinetics.body import BODY_WORDS
 from rulescout.rules.language import HEALTH
 from rulescout.rules.layout import (
     BOARD,
@@ -75,6 +76,7 @@ class Model:
             "cells_at": np.zeros(columns * rows * CELL_WORDS, np.int32),
             "links_at": np.zeros(8 * room * LINK_WORDS, np.int32),
             "fixtures_at": np.zeros(room * THING_WORDS, np.int32),
+            "bodies_at": np.zeros(2 * BODY_WORDS, np.int32),
             # A condition may gather contacts on top of those that its rule is working through.
             "lists_at": np.zeros(4 * room * LISTS, np.int32),
         }
@@ -92,7 +94,7 @@ class Model:
         )
         book.bits_at = COUNTS_AT + len(seen.kinds)
         bits = room // 32 + 1
-        self._room, self._state_words = room, int(book.bits_at) + bits + room * THING_WORDS
+        self._room, self._state_words = room, int(book.bits_at) + bits + room * int(book.stride)
         self.resources = compiled.resources
         self.simulator = Simulator(
             tables,

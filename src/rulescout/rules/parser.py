@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from rulescout.core.errors import InputError, read_text
+from rulescout.rules.kinetics.wording import GLIDING, MARGINS, STEERED
 from rulescout.rules.language import (
     ABOUT_IT,
     CHANGES,
@@ -156,6 +157,10 @@ def _motion(tokens: Tokens) -> Motion:
     kinds = _need(tokens.take("{kinds}")).names
     if tokens.take("stays still"):
         return Motion(kinds, support=_support(tokens))
+    if tokens.take(GLIDING):
+        steered, found = bool(tokens.take(STEERED)), tokens.take(MARGINS)
+        margins = tuple(map(round, found.numbers)) if found else (0, 0, 0)
+        return Motion(kinds, "glides", steered=steered, margins=margins, support=_support(tokens))
     step = _need(tokens.take("moves one cell") or tokens.take("moves {length} cells"))
     fields: dict[str, Any] = {"speed": step.numbers[0] if step.numbers else 1.0}
     if way := tokens.take("{direction}"):

@@ -3,6 +3,11 @@
 from rulescout.core.kernel import kernel, routine
 from rulescout.core.observation import LOSE, RUNNING, WIN
 from rulescout.rules.board import create, draw, enter, gather, list_all, remove
+from rulescout.rules.kinetics.body import body_at, copy_body
+from rulescout.rules.kinetics.impulses import impel
+from rulescout.rules.kinetics.pieces import FIRST_KINETIC
+from rulescout.rules.kinetics.senses import senses
+from rulescout.rules.kinetics.wording import KINETIC
 from rulescout.rules.language import CONDITIONS, EFFECTS
 from rulescout.rules.layout import (
     FOUND,
@@ -10,6 +15,7 @@ from rulescout.rules.layout import (
     NO_WAY,
     OWN,
     TARGETS,
+    THING_WORDS,
     Piece,
     Scene,
     Thing,
@@ -23,8 +29,10 @@ from rulescout.rules.layout import (
     thing_at,
 )
 
-WORDS = (*CONDITIONS, *EFFECTS)
-HAS, LACKS, ON, OFF, HEADING, OLD, SOME, NONE, BEAT, LATE_TICK, PRESSED = range(len(CONDITIONS))
+WORDS = tuple(word for word in (*CONDITIONS, *EFFECTS) if word not in KINETIC)
+HAS, LACKS, ON, OFF, HEADING, OLD, SOME, NONE, BEAT, LATE_TICK, PRESSED = range(
+    len(CONDITIONS.keys() - KINETIC)
+)
 BLOCKED, REVERSES, TURNS, JUMPS, WRAPS, SHIFTS = map(
     WORDS.index, ("blocked", "reverses", "turns", "jumps", "wraps", "shifts")
 )
@@ -51,7 +59,7 @@ def holds(scene: Scene, condition: Piece, subject: int) -> bool:
     if word in (SOME, NONE):
         return (board.present & condition.kinds != 0) == (word == SOME)
     if word == PRESSED:
-        return scene.book.button == condition.first
+        return among(scene.book.button, condition.kinds)
     if word in (HAS, LACKS):
         return bool(scene.book.held[condition.first] >= condition.amount) == (word == HAS)
     if word == BEAT:
@@ -62,6 +70,8 @@ def holds(scene: Scene, condition: Piece, subject: int) -> bool:
         return board.tick - object_at(scene, subject).born >= condition.amount
     if word == HEADING:
         return object_at(scene, subject).heading == condition.first
+    if word >= FIRST_KINETIC:
+        return senses(scene, condition, subject)
     return _is_on(scene, subject, condition.kinds) == (word == ON)
 
 
@@ -105,6 +115,9 @@ def _become(scene: Scene, handle: int, kind: int) -> None:
     if not thing.gone:
         remove(scene, handle)
         heir = create(scene, kind, thing.x, thing.y, thing.heading)
+        if heir >= 0 and scene.book.stride > THING_WORDS:
+            copy_body(body_at(scene, handle), body_at(scene, heir))
+            thing_at(scene, heir).w, thing_at(scene, heir).h = thing.w, thing.h
         if handle >= 0 and handle == scene.board.avatar:
             scene.board.avatar = heir
 
@@ -127,7 +140,9 @@ def _make(scene: Scene, effect: Piece, maker: Thing, stage: int) -> None:
 @routine
 def apply(scene: Scene, effect: Piece, handle: int, stage: int) -> None:
     word, board = effect.word, scene.board
-    if word < VANISHES:
+    if word >= FIRST_KINETIC:
+        impel(scene, effect, handle, stage)
+    elif word < VANISHES:
         _detour(scene, effect, handle)
     elif word == VANISHES:
         remove(scene, handle)

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 import numpy as np
 
+from rulescout.rules.kinetics.wording import GLIDING, MARGINS, SIDES, STEERED
 from rulescout.rules.language import (
     CHANGES,
     CONDITIONS,
@@ -22,10 +24,10 @@ from rulescout.rules.language import (
 
 FORMAT = 1
 WORD = r"[^\W\d]\w*"
-NAME_BLANKS = ("kind", "kinds", "resource", "button", "direction")
+NAME_BLANKS = ("kind", "kinds", "resource", "button", "direction", "axis", "side")
 # A name that is one of these could be misread, so it is written in quotes.
 RESERVED = frozenset(
-    "and each every except health it lose Never no or rulebook score the there when win".split()  # noqa: SIM905
+    "and each every except health it its lose Never no or rulebook score the there when win".split()  # noqa: SIM905
 )
 _WIDEST = 72
 
@@ -49,7 +51,10 @@ def _fill(template: str, phrase: Phrase) -> str:
 
     def blank(match: re.Match[str]) -> str:
         if match[1] == "kinds":
-            return either(names)
+            later = sum(blank in NAME_BLANKS for blank in re.findall(r"\{(\w+)\}", template)) - 1
+            return either(islice(names, len(phrase.names) - later))
+        if match[1] == "side":
+            return SIDES[next(names)]
         if match[1] in NAME_BLANKS:
             return name(next(names))
         return _number(next(numbers), sign=match[1] in ("signed", "change"))
@@ -92,6 +97,9 @@ def sentence(rule: Rule) -> str:
 def _motion(motion: Motion) -> str:
     if motion.style == "still":
         return f"{either(motion.kinds)} stays still"
+    if motion.style == "glides":
+        margins = _fill(MARGINS, Phrase("", (), motion.margins)) if any(motion.margins) else ""
+        return f"{either(motion.kinds)} {GLIDING}{STEERED if motion.steered else ''}{margins}"
     buttons = ", ".join(way if key == way else f"{name(key)}: {way}" for key, way in motion.buttons)
     way = {
         "button": f"in the direction pressed ({buttons})",

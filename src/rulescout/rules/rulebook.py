@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rulescout.core.files import replacing
+from rulescout.rules.kinetics.wording import KINETIC
 from rulescout.rules.language import BIRTHS, REMOVALS, SHOVES, Ending, Motion, Rule
 from rulescout.rules.printer import FORMAT, aligned, sentences
 
@@ -31,7 +32,15 @@ class Rulebook:
     @cached_property
     def players(self) -> tuple[str, ...]:
         """The forms that the player's object takes."""
-        return tuple(kind for kind, motion in self.motion_of.items() if motion.style == "button")
+        return tuple(
+            kind for kind, motion in self.motion_of.items() if motion.style == "button" or motion.steered
+        )
+
+    @cached_property
+    def kinetic(self) -> bool:
+        """Whether it speaks of speeds, sides or looks."""
+        phrases = (phrase for rule in self.rules for phrase in rule.conditions + rule.effects)
+        return any(m.style == "glides" for m in self.motions) or any(p.word in KINETIC for p in phrases)
 
     @cached_property
     def predictable(self) -> tuple[str, ...]:

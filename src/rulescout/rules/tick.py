@@ -1,38 +1,36 @@
 """One tick of a learned world: things move, contacts resolve, endings are checked."""
 
-from rulescout.core.kernel import Words, entry, kernel, routine
+from rulescout.core.kernel import Words, entry, kernel
 from rulescout.core.observation import LOSE, RUNNING, WIN
-from rulescout.rules.board import draw, enter, gather, keep_links, off_screen, sweep
+from rulescout.rules.board import enter, gather, keep_links, off_screen, sweep
+from rulescout.rules.firing import applies, fire
+from rulescout.rules.kinetics.glide import glide
 from rulescout.rules.layout import (
-    CERTAIN,
     EARLY,
     EDGE_KIND,
     FOUND,
+    GLIDES,
     LATE,
     LISTS,
     MOST_RESOURCES,
     MOVERS,
-    NOBODY,
     OWN,
     REMOVED,
     SHOVED,
     STILL,
-    SUBJECT,
     THE_EDGE,
-    Law,
     Scene,
     among,
     append,
     breed_of,
     item,
     law_at,
-    object_at,
     piece_at,
     scene_of,
     thing_at,
 )
 from rulescout.rules.moves import move
-from rulescout.rules.phrases import WINS, apply, holds
+from rulescout.rules.phrases import WINS
 
 
 @kernel
@@ -41,6 +39,10 @@ def _act(scene: Scene, index: int) -> None:
     thing, book, present = thing_at(scene, index), scene.book, scene.board.present
     breed = breed_of(scene, thing.kind)
     thing.from_x, thing.from_y, thing.shoved = thing.x, thing.y, 0
+    if breed.style == GLIDES:
+        glide(scene, index, breed)
+        append(scene, LATE, index)
+        return
     moved = breed.style != STILL and thing.due <= scene.board.tick and move(scene, thing, breed)
     if among(thing.kind, book.indexed):
         enter(scene, index)
@@ -82,40 +84,15 @@ def _shove(scene: Scene) -> None:
 
 
 @kernel
-def _applies(scene: Scene, law: Law, subject: int) -> bool:
-    for index in range(law.conditions, law.effects):
-        if not holds(scene, piece_at(scene, index), subject):
-            return False
-    return law.chance == CERTAIN or draw(scene) < law.chance
-
-
-@routine
 def _resolve(scene: Scene, handle: int, stage: int) -> None:
     """Fire one thing's rules of one stage."""
-    breed = breed_of(scene, thing_at(scene, handle).kind)
     scene.book.lengths[FOUND] = 0
     if stage == OWN:
         append(scene, FOUND, THE_EDGE)  # It stands in for the other party.
     else:
-        gather(scene, handle, breed.meets[stage])
-    contacts = scene.book.lengths[FOUND]
-    for number in range(breed.rules[stage], breed.rules[stage + 1] if contacts else 0):
-        law = law_at(scene, number)
-        for index in range(contacts):
-            met = item(scene, FOUND, index)
-            if not among(object_at(scene, met).kind, law.others):
-                continue
-            subject, other = (met, handle) if law.flipped else (handle, met)
-            spent = (
-                law.removes != NOBODY and object_at(scene, subject if law.removes == SUBJECT else other).gone
-            )
-            if spent or not _applies(scene, law, subject):
-                continue
-            for place in range(law.effects, law.end):
-                effect = piece_at(scene, place)
-                apply(scene, effect, other if effect.other else subject, stage)
-            if law.once:
-                break
+        gather(scene, handle, breed_of(scene, thing_at(scene, handle).kind).meets[stage])
+    if scene.book.lengths[FOUND]:
+        fire(scene, handle, stage)
 
 
 @kernel
@@ -130,7 +107,7 @@ def _end(scene: Scene) -> None:
     _hold(scene)
     for number in range(scene.book.first_ending, scene.book.last_ending):
         law = law_at(scene, number)
-        if _applies(scene, law, THE_EDGE):
+        if applies(scene, law, THE_EDGE):
             if piece_at(scene, law.effects).word != WINS:
                 scene.board.outcome = LOSE
             elif scene.board.outcome == RUNNING:

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from rulescout.core.errors import unknown
+from rulescout.rules.kinetics.wording import AXES, SIDES
 from rulescout.rules.language import DIRECTIONS, EDGE, HEALTH, Phrase
 from rulescout.rules.printer import NAME_BLANKS, RESERVED, WORD
 
@@ -96,8 +97,10 @@ class Tokens:
         token = self._tokens[self.at]
         if blank in ("kinds", "others"):
             return self._list("kind" if blank == "kinds" else "other")
-        if blank == "direction":
-            return next(filter(None, map(self._word, DIRECTIONS)), None)
+        if blank in ("direction", "axis"):
+            return next(filter(None, map(self._word, AXES if blank == "axis" else DIRECTIONS)), None)
+        if blank == "side":
+            return next(([way] for way, words in SIDES.items() if self.take(words)), None)
         if blank in _NUMBERS:
             wanted, allows = _NUMBERS[blank]
             value = float(token.replace(",", "")) if re.fullmatch(_NUMBER, token) else _LARGEST
