@@ -56,10 +56,16 @@ class Lesson:
 
 
 def play_by_rules(
-    world: World, rules: Rulebook, level: int, seed: int, steps: int = STEPS_A_MOVE, watch: Watch = _unwatched
+    world: World,
+    rules: Rulebook,
+    level: int,
+    seed: int,
+    steps: int = STEPS_A_MOVE,
+    watch: Watch = _unwatched,
+    player: type[Scout] = Scout,
 ) -> Episode:
     """One episode by a scout that starts from `rules`. Its revisions last only for the episode."""
-    scout, intents = Scout(world.actions, rules, seed, steps), []
+    scout, intents = player(world.actions, rules, seed, steps), []
 
     def note() -> None:
         intents.append(scout.intent)
