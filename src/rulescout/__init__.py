@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rulescout.studies.baselines import approximate
     from rulescout.studies.lessons import learn, play
     from rulescout.studies.mining import mine
+    from rulescout.studies.playtesting.study import playtest
     from rulescout.worlds.gdl.game import GdlGame
     from rulescout.worlds.make import make
 
@@ -47,6 +48,7 @@ _HOMES = {
     "make": "worlds.make",
     "mine": "studies.mining",
     "play": "studies.lessons",
+    "playtest": "studies.playtesting.study",
     "save_mined": "learning.mining.export",
     "save_trace": "core.parquet",
 }
@@ -54,7 +56,7 @@ _HOMES = {
 __all__ = [
     "Episode", "ForwardModel", "GdlGame", "InputError", "KnowledgeBase", "Object", "Observation", "Rulebook",
     "Trace", "Transactions", "World", "approximate", "association_rules", "frequent_sets", "knowledge_base",
-    "learn", "load", "load_trace", "make", "mine", "play", "save_mined", "save_trace",
+    "learn", "load", "load_trace", "make", "mine", "play", "playtest", "save_mined", "save_trace",
 ]  # fmt: skip
 
 

@@ -101,7 +101,8 @@ class Scout:
                 self._roamed, self._roaming = True, _ROAMING_MOVES * max(1, self._agenda.barren)
                 break
             if (action := self._pursue()) is not None:
-                self.intent = Intent(self.knowledge.rulebook, self._pursuit and self._pursuit.goal, self._aim)
+                goal = self._pursuit.goal if self._pursuit else None
+                self.intent = Intent(self.knowledge.rulebook, goal, self._aim)
                 return self._actions[action]
         self.intent = Intent(self.knowledge.rulebook)
         return self._actions[self._roam()]

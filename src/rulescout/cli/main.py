@@ -11,6 +11,7 @@ from rulescout.cli.evaluate import evaluate
 from rulescout.cli.learn import learn
 from rulescout.cli.mine import mine
 from rulescout.cli.play import play
+from rulescout.cli.playtest import playtest
 from rulescout.core.errors import InputError
 
 app = typer.Typer(
@@ -26,6 +27,7 @@ app.command()(play)
 app.command("eval")(evaluate)
 app.command()(bench)
 app.command()(mine)
+app.command()(playtest)
 
 
 def run() -> None:

@@ -14,6 +14,8 @@ Seed = Annotated[int, Option(min=0, max=10**12, help="The same seed repeats a ru
 Level = Annotated[int, Option(help="The level's number.")]
 Moves = Annotated[int, Option(min=1, help="The most real moves that learning may make.")]
 Episodes = Annotated[int, Option(min=0, max=1000, help="Test episodes on each unseen level.")]
+Effort = Annotated[int, Option(min=1, max=20, help="Multiply every budget of moves and steps by this.")]
+Out = Annotated[Path | None, Option(help="The folder to save in. [default: a new one in runs/]")]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of text.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist already.")]
 

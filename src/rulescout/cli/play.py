@@ -5,9 +5,9 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-from rulescout.cli.options import Game, Json, Level, Overwrite, Seed, check_free
+from rulescout.cli.options import Json, Level, Overwrite, Seed, check_free
 from rulescout.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -65,12 +65,18 @@ def _play_planned(
 
 
 def play(
-    game: Game,
+    game: Annotated[
+        str | None,
+        Argument(metavar="GAME", help="The game. A replay file names its own, which this replaces."),
+    ] = None,
     rules: Annotated[Path | None, Option(help="Plan on this rulebook.")] = None,
     true_model: TrueModel = False,
     human: Annotated[
         bool, Option("--human", help="Play by hand, in the terminal, and keep the trace.")
     ] = False,
+    replay: Annotated[
+        Path | None, Option(help="Run this replay file again. The exit status is 1 if an edit has broken it.")
+    ] = None,
     planner: PlannerName = "scout",
     steps: Steps = None,
     milliseconds: Milliseconds = None,
@@ -83,6 +89,15 @@ def play(
     as_json: Json = False,
 ) -> None:
     """Play one level."""
+    if replay:
+        if rules or true_model or human or show_map or steps or milliseconds or level or seed:
+            raise InputError("a replay file gives the level, the seed and the moves, so it takes no player")
+        from rulescout.cli.replay import run_replay
+
+        run_replay(replay, game, trace, movie, overwrite, as_json)
+        return
+    if game is None:
+        raise InputError("name a GAME to play, or give --replay FILE")
     from rulescout.cli.screen import ensure_compiled, out
     from rulescout.core.parquet import save_trace
     from rulescout.core.trace import Episode, Trace

@@ -4,10 +4,10 @@ import json
 import sys
 import time
 from dataclasses import asdict
-from itertools import count
 from pathlib import Path
 
-from rulescout.cli.options import check_free, parse_levels
+from rulescout.cli.folders import claim_folder
+from rulescout.cli.options import parse_levels
 from rulescout.cli.screen import ensure_compiled, err, out, progress, show_table
 from rulescout.core.errors import InputError
 from rulescout.core.parquet import load_trace, recording
@@ -76,22 +76,8 @@ class Run:
             sys.exit(130)
 
     def _prepare(self, files: tuple[str, ...]) -> None:
-        """Claim a folder before the work, so that a run cannot be lost for want of a place to save it."""
-        home = Path("runs", self._name)
-        named = self._chosen or (home if self._overwrite else None)
-        if named and named.is_dir():
-            check_free((named / file for file in files), self._overwrite)
+        self._folder = claim_folder(self._name, self._chosen, files, self._overwrite)
         ensure_compiled()
-        fresh = (home.with_name(f"{self._name}-{number}") if number > 1 else home for number in count(1))
-        self._folder = named or next(folder for folder in fresh if not folder.exists())
-        try:
-            self._folder.mkdir(parents=True, exist_ok=bool(named))
-        except FileExistsError:
-            if named:
-                raise InputError("is a file, not a folder", named) from None
-            self._prepare(files)  # Another run has just taken it.
-        except OSError as error:
-            raise InputError(f"cannot be made: {error.strerror}", self._folder) from None
 
     def _show_rules(self, findings: Findings, heading: str) -> None:
         if not self._as_json:

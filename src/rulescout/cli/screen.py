@@ -1,6 +1,7 @@
 """The terminal. Results go to standard output, progress to standard error, and a game's names stay text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -24,6 +25,14 @@ def progress() -> Progress:
         redirect_stdout=out.is_terminal,
         disable=not err.is_terminal,
     )
+
+
+@contextmanager
+def stages() -> Iterator[Callable[[str], None]]:
+    """A bar for work whose length is not known. Call what it yields with each stage's name."""
+    with progress() as bars:
+        task = bars.add_task("Starting", total=None, unit="stages")
+        yield lambda doing: bars.update(task, description=doing, advance=1)
 
 
 def show_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -166,6 +166,12 @@ class Graph:
         return [*self.path(wins[0]["source"]), self.maze.simulator.actions[wins[0]["action"]]]
 
     @property
+    def least(self) -> int:
+        """After a rigged search: no win has fewer moves."""
+        sources = self.edges["source"][self.edges["target"] < 0]
+        return int(self.nodes["depth"][min([*sources[:1], self.expanded, len(self.nodes) - 1])]) + 1
+
+    @property
     def hopeless(self) -> bool:
         return self.closed and self.win is None
 

@@ -1,7 +1,9 @@
 """Replay files: some moves, and what should come of them."""
 
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,16 +11,17 @@ from typing import Any, NamedTuple
 from rulescout.agents.view import View, refereed
 from rulescout.core.errors import InputError, read_text
 from rulescout.core.files import replacing
-from rulescout.core.observation import OUTCOMES, Observation
+from rulescout.core.observation import ID, OUTCOMES, Object, Observation
 from rulescout.core.trace import Episode
 from rulescout.core.world import World
+from rulescout.worlds.make import Game, bundled
 
 FORMAT = 1
 _ENDS = {"win": "won", "lose": "lost", "running": "still running"}
 
 
-def rerun(world: World, level: int, seed: int, actions: Iterable[str]) -> Episode:
-    """Make these moves in the real game, or as many as come before its end."""
+def rerun(world: World, level: int, seed: int, actions: Iterable[str], forms: Sequence[str] = ()) -> Episode:
+    """Make these moves in the real game, or as many as come before its end. `forms` are the player's."""
 
     def player(view: View) -> None:
         seen = view.reset(level)
@@ -27,17 +30,32 @@ def rerun(world: World, level: int, seed: int, actions: Iterable[str]) -> Episod
                 break
             seen = view.step(action)
 
-    return refereed(world, level, seed, player)
+    return refereed(world, level, seed, player, forms)
 
 
-def counted(number: float, noun: str) -> str:
-    return f"{number:,g} {noun}{'s' * (number != 1)}"
+def name_of(game: Game) -> str:
+    if isinstance(game, str | os.PathLike):
+        return str(game).removeprefix("gym:") if str(game).startswith("gym:") else Path(game).stem
+    return str(getattr(game, "name", type(game).__name__))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def cell_of(thing: Object, cell: int) -> tuple[int, int]:
+    """The column and the row of its middle."""
+    return (thing.x + thing.w // 2) // cell, (thing.y + thing.h // 2) // cell
 
 
 def place_of(seen: Observation) -> tuple[int, int] | None:
-    """The avatar's column and row."""
-    found = seen.table[seen.table[:, 0] == seen.avatar].tolist() if seen.avatar is not None else []
-    return next((((x + w // 2) // seen.cell, (y + h // 2) // seen.cell) for *_, x, y, w, h in found), None)
+    """The avatar's cell."""
+    rows = [] if seen.avatar is None else seen.table[seen.table[:, ID] == seen.avatar].tolist()
+    return cell_of(Object(*rows[0]), seen.cell) if rows else None
+
+
+def at(place: tuple[int, int]) -> str:
+    return "column {}, row {}".format(*place)
 
 
 def _course(episode: Episode) -> list[str]:
@@ -65,10 +83,23 @@ class Replay:
     course: list[str]
 
     @classmethod
-    def of(cls, game: str, shows: str, episode: Episode) -> "Replay":
-        end = episode.observations[-1]
-        moves = list(episode.actions)
+    def of(cls, game: str, folder: Path, shows: str, episode: Episode) -> "Replay":
+        """A game's file is named as seen from the `folder` to save in, so that the two can move together."""
+        if game not in bundled() and Path(game).is_file():
+            with suppress(ValueError):  # Windows has no way from one drive to another.
+                game = os.path.relpath(Path(game).resolve(), folder.resolve())
+            game = (
+                Path(game).resolve().as_posix() if Path(game).is_absolute() else f"./{Path(game).as_posix()}"
+            )
+        end, moves = episode.observations[-1], list(episode.actions)
         return cls(game, shows, episode.level, episode.seed, moves, end.outcome, end.score, _course(episode))
+
+    def game_from(self, folder: Path) -> str:
+        """What to make the game from, if the replay file is in `folder`."""
+        if self.game.startswith("gym:") and ":" in self.game.removeprefix("gym:"):
+            # Gymnasium would import the module, and a file from elsewhere must not run code.
+            raise InputError(f"the replay's game imports a module, so name it yourself: {self.game!r}")
+        return str(folder / self.game) if self.game.startswith("./") else self.game
 
     def save(self, path: Path | str) -> None:
         fields = {"replay_format": FORMAT} | asdict(self)
@@ -81,7 +112,7 @@ class Replay:
         if self.level not in world.levels:
             first = rerun(world, world.levels[0], self.seed, [])
             return Check(False, f"the game no longer has a level {self.level}", first)
-        known = next((at for at, move in enumerate(self.actions) if move not in world.actions), None)
+        known = next((n for n, move in enumerate(self.actions) if move not in world.actions), None)
         episode = rerun(world, self.level, self.seed, self.actions[:known])
         end, course = episode.observations[-1], _course(episode)
         now = _ending(end.outcome, len(episode.actions), end.score)
@@ -91,16 +122,14 @@ class Replay:
         if now == then and course[-1:] == self.course[-1:]:
             return Check(True, f"{now}, as recorded", episode)
         words = f"{now}; it was {then}" if now != then else f"{now}, but not where it was"
-        parting = next(
-            (at for at, (a, b) in enumerate(zip(course, self.course, strict=False)) if a != b), None
-        )
+        parting = next((n for n, (a, b) in enumerate(zip(course, self.course, strict=False)) if a != b), None)
         if parting is not None:
             words += f". The player leaves the recorded path at move {parting}"
         return Check(self.outcome == end.outcome == "win", words, episode)
 
 
 def _ending(outcome: str, moves: int, score: float) -> str:
-    return f"{_ENDS[outcome]} after {counted(moves, 'move')}, with a score of {score:g}"  # type: ignore[index]
+    return f"{_ENDS[outcome]} after {counted(moves, 'move')}, with a score of {score:g}"
 
 
 _FIELDS: dict[str, tuple[Any, str]] = {

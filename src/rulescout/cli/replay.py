@@ -1,0 +1,39 @@
+"""`rulescout play --replay`."""
+
+import json
+import sys
+from pathlib import Path
+
+from rulescout.cli.options import check_free
+from rulescout.cli.screen import ensure_compiled, out
+from rulescout.core.parquet import save_trace
+from rulescout.core.trace import Trace
+from rulescout.report.movies import check_movie_path, save_movie
+from rulescout.studies.replays import load_replay, name_of
+from rulescout.worlds.make import make
+
+
+def run_replay(
+    file: Path, game: str | None, trace: Path | None, movie: Path | None, overwrite: bool, as_json: bool
+) -> None:
+    """Run it in `game`, or else in the game that it names. The exit status is 1 if it is broken."""
+    replay = load_replay(file)
+    game = game or replay.game_from(file.parent)
+    world = make(game)
+    if movie:
+        check_movie_path(movie)
+    check_free([path for path in (trace, movie) if path], overwrite)
+    ensure_compiled()
+    holds, words, episode = replay.check(world)
+    if trace:
+        save_trace(Trace(tuple(world.actions), [episode]), trace)
+    if movie:
+        save_movie(episode.observations, movie)
+    if as_json:
+        facts = {"game": name_of(game), "level": replay.level, "seed": replay.seed, "shows": replay.shows}
+        result = {"won": episode.won, "score": episode.score, "actions": episode.actions}
+        print(json.dumps(facts | result | {"broken": not holds, "words": words}))
+    else:
+        shows = replay.shows if replay.shows.isprintable() else ascii(replay.shows)
+        out.print(f"Level {replay.level}: {shows}\nThe replay {'holds' if holds else 'is broken'}: {words}")
+    sys.exit(0 if holds else 1)
