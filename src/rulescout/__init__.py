@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rulescout.rules.parser import load
     from rulescout.rules.rulebook import Rulebook
     from rulescout.studies.baselines import approximate
+    from rulescout.studies.comparing.study import diff
     from rulescout.studies.lessons import learn, play
     from rulescout.studies.mining import mine
     from rulescout.studies.playtesting.study import playtest
@@ -40,6 +41,7 @@ _HOMES = {
     "World": "core.world",
     "approximate": "studies.baselines",
     "association_rules": "learning.mining.associations",
+    "diff": "studies.comparing.study",
     "frequent_sets": "learning.mining.itemsets",
     "knowledge_base": "learning.bases.extraction",
     "learn": "studies.lessons",
@@ -55,8 +57,9 @@ _HOMES = {
 
 __all__ = [
     "Episode", "ForwardModel", "GdlGame", "InputError", "KnowledgeBase", "Object", "Observation", "Rulebook",
-    "Trace", "Transactions", "World", "approximate", "association_rules", "frequent_sets", "knowledge_base",
-    "learn", "load", "load_trace", "make", "mine", "play", "playtest", "save_mined", "save_trace",
+    "Trace", "Transactions", "World", "approximate", "association_rules", "diff", "frequent_sets",
+    "knowledge_base", "learn", "load", "load_trace", "make", "mine", "play", "playtest", "save_mined",
+    "save_trace",
 ]  # fmt: skip
 
 

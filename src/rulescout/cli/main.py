@@ -7,6 +7,7 @@ import warnings
 import typer
 
 from rulescout.cli.bench import bench
+from rulescout.cli.diff import diff
 from rulescout.cli.evaluate import evaluate
 from rulescout.cli.learn import learn
 from rulescout.cli.mine import mine
@@ -28,6 +29,7 @@ app.command("eval")(evaluate)
 app.command()(bench)
 app.command()(mine)
 app.command()(playtest)
+app.command()(diff)
 
 
 def run() -> None:

@@ -53,7 +53,8 @@ def playtest(
     from rulescout.cli import screen
     from rulescout.cli.folders import claim_folder
     from rulescout.core.world import check_levels
-    from rulescout.studies.replays import Replay, name_of
+    from rulescout.studies.replays import Replay
+    from rulescout.studies.wording import name_of
     from rulescout.worlds.make import make
 
     world = make(game)

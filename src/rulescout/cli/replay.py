@@ -9,7 +9,8 @@ from rulescout.cli.screen import ensure_compiled, out
 from rulescout.core.parquet import save_trace
 from rulescout.core.trace import Trace
 from rulescout.report.movies import check_movie_path, save_movie
-from rulescout.studies.replays import load_replay, name_of
+from rulescout.studies.replays import load_replay
+from rulescout.studies.wording import name_of
 from rulescout.worlds.make import make
 
 

@@ -21,7 +21,7 @@ from rulescout.rules.belief import Belief, Surprise
 from rulescout.rules.language import EDGE, Ending, Motion, Rule
 from rulescout.rules.layout import BOARD, COUNTS_AT
 from rulescout.rules.model import Model, holdings
-from rulescout.rules.printer import sentence, sentences
+from rulescout.rules.printer import either, sentence, sentences
 from rulescout.rules.rulebook import Rulebook
 
 Line = Motion | Rule | Ending
@@ -34,14 +34,12 @@ _BITS = 24
 _OFFSET = 1 << _BITS - 1
 
 
-def words_of(line: Line) -> str:
+def in_words(line: Line) -> str:
+    """A line on its own, so an exception names the kinds that it is about."""
     if isinstance(line, Rule):
-        return sentence(line)
-    return (
-        sentences([line], (), (), ())[0][0]
-        if isinstance(line, Motion)
-        else sentences((), (), [line], ())[0][0]
-    )
+        text = sentence(line).strip()
+        return f"{either(line.subjects)} {text.removeprefix('except ')}" if line.is_exception else text
+    return sentences(*(([line], (), ()) if isinstance(line, Motion) else ((), (), [line])), ())[0][0]
 
 
 def lines_of(rulebook: Rulebook) -> list[Line]:

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from rulescout.agents.view import View, refereed
 from rulescout.core.errors import InputError, read_text
 from rulescout.core.files import replacing
-from rulescout.core.observation import ID, OUTCOMES, Object, Observation
+from rulescout.core.observation import OUTCOMES
 from rulescout.core.trace import Episode
 from rulescout.core.world import World
-from rulescout.worlds.make import Game, bundled
+from rulescout.studies.wording import counted, place_of
+from rulescout.worlds.make import bundled
 
 FORMAT = 1
 _ENDS = {"win": "won", "lose": "lost", "running": "still running"}
@@ -31,31 +32,6 @@ def rerun(world: World, level: int, seed: int, actions: Iterable[str], forms: Se
             seen = view.step(action)
 
     return refereed(world, level, seed, player, forms)
-
-
-def name_of(game: Game) -> str:
-    if isinstance(game, str | os.PathLike):
-        return str(game).removeprefix("gym:") if str(game).startswith("gym:") else Path(game).stem
-    return str(getattr(game, "name", type(game).__name__))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def cell_of(thing: Object, cell: int) -> tuple[int, int]:
-    """The column and the row of its middle."""
-    return (thing.x + thing.w // 2) // cell, (thing.y + thing.h // 2) // cell
-
-
-def place_of(seen: Observation) -> tuple[int, int] | None:
-    """The avatar's cell."""
-    rows = [] if seen.avatar is None else seen.table[seen.table[:, ID] == seen.avatar].tolist()
-    return cell_of(Object(*rows[0]), seen.cell) if rows else None
-
-
-def at(place: tuple[int, int]) -> str:
-    return "column {}, row {}".format(*place)
 
 
 def _course(episode: Episode) -> list[str]:

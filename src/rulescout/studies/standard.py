@@ -28,6 +28,11 @@ def trial_seed(run: int, episode: int) -> int:
     return learning_seed(run) - 1 - episode
 
 
+def spread_seed(run: int, episode: int) -> int:
+    """A seed that is far from its neighbours', for when many episodes must have luck of their own."""
+    return (trial_seed(run, 0) + episode * (SEED_STRIDE + 2)) % 2**32
+
+
 def interval(wins: int, episodes: int) -> tuple[float, float]:
     """The 95% Wilson interval of a win rate."""
     z = 1.96

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rulescout.core.observation import Observation
 from rulescout.core.trace import Episode
 from rulescout.studies.playtesting.results import Finding
-from rulescout.studies.replays import at, counted, place_of
+from rulescout.studies.wording import at, counted, place_of
 
 _LONGEST_LAP, _MOST_TRIES = 60, 8
 # A true cycle of states need only be shown. One that merely looks like it must outlast any likely supply.

@@ -7,19 +7,13 @@ from rulescout.core.trace import Episode
 from rulescout.core.world import World
 from rulescout.rules.language import SHOVES, Phrase, Rule
 from rulescout.rules.model import Model
-from rulescout.rules.printer import either, sentence
 from rulescout.rules.rulebook import Rulebook
-from rulescout.studies.foresight import Witness, moments_of
+from rulescout.studies.foresight import Witness, in_words, moments_of
 from rulescout.studies.playtesting.players import attempt
 from rulescout.studies.playtesting.results import Finding
 
 # A win without a mechanic may take this many times as long, but a search for one has a limit too.
 _DETOUR, _LONGEST_TRY = 3, 200
-
-
-def in_words(rule: Rule) -> str:
-    text = sentence(rule).strip()
-    return f"{either(rule.subjects)} {text.removeprefix('except ')}" if rule.is_exception else text
 
 
 def mechanics_of(rules: Rulebook) -> list[Rule]:

@@ -17,7 +17,8 @@ from rulescout.rules.rulebook import Rulebook
 from rulescout.rules.tracks import track
 from rulescout.studies.lessons import play_by_rules
 from rulescout.studies.playtesting.results import Finding
-from rulescout.studies.replays import at, place_of, rerun
+from rulescout.studies.replays import rerun
+from rulescout.studies.wording import at, place_of
 
 _STRONG_STEPS, _WEAK_STEPS = 1500, 200
 _SLIP = 0.25

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from rulescout.core.observation import Observation
 from rulescout.core.trace import Episode
 from rulescout.rules.rulebook import Rulebook
-from rulescout.studies.replays import counted
+from rulescout.studies.wording import counted
 
 Verdict = Literal["won", "impossible", "unknown"]
 Sort = Literal["win", "attempt", "death", "trap", "loop", "unneeded"]

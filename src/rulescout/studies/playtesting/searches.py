@@ -17,7 +17,8 @@ from rulescout.rules.contract import key
 from rulescout.rules.model import simulate
 from rulescout.rules.printer import name
 from rulescout.rules.rulebook import Rulebook
-from rulescout.studies.replays import counted, rerun
+from rulescout.studies.replays import rerun
+from rulescout.studies.wording import counted, listing
 from rulescout.worlds.vgdl.proofs import maze_of
 from rulescout.worlds.vgdl.world import VgdlWorld
 
@@ -27,10 +28,6 @@ STEPS = 400_000
 def is_provable(world: World) -> bool:
     """A subclass may play by other rules than its engine's, so it is a black box."""
     return type(world) is VgdlWorld
-
-
-def listing(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
 
 
 class TrueLevel:

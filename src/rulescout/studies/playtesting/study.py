@@ -31,12 +31,12 @@ from rulescout.studies.playtesting.searches import (
     cause_in_words,
     imagine,
     is_provable,
-    listing,
     proof_in_words,
 )
 from rulescout.studies.playtesting.traps import fallen_into, find_traps
-from rulescout.studies.replays import name_of, rerun
-from rulescout.studies.standard import SEED_STRIDE, trial_seed
+from rulescout.studies.replays import rerun
+from rulescout.studies.standard import spread_seed
+from rulescout.studies.wording import listing, name_of
 from rulescout.worlds.make import Game, make
 
 Tell = Callable[[str], None]
@@ -49,10 +49,6 @@ _PATIENCE, _SHORTEST_TRY, _LONGEST_TRY = 4, 200, 2100
 # A level that nobody has won gets this many times the usual search.
 _LAST_EFFORT = 25
 _PLANNER_STEPS, _PLANNER_MOVES = 5000, 600
-
-
-def spread_seed(run: int, episode: int) -> int:
-    return (trial_seed(run, 0) + episode * (SEED_STRIDE + 2)) % 2**32
 
 
 class _Level:

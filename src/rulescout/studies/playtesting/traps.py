@@ -8,7 +8,7 @@ from rulescout.core.trace import Episode
 from rulescout.rules.printer import name
 from rulescout.studies.playtesting.results import Finding
 from rulescout.studies.playtesting.searches import TrueLevel
-from rulescout.studies.replays import at, cell_of, counted, place_of
+from rulescout.studies.wording import at, cell_of, counted, place_of
 
 _MOST_TRAPS, _MOST_TRIES = 3, 12
 

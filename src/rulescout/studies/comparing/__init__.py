@@ -1,0 +1,1 @@
+"""What changed between two builds of a game, or between two rulebooks."""

@@ -1,0 +1,184 @@
+"""Forks in words, straight from what was seen. No rulebook is needed, so nothing is beyond its language."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from rulescout.core.observation import Object, Observation
+from rulescout.rules.language import EDGE
+from rulescout.rules.model import holdings
+from rulescout.rules.printer import either, name
+from rulescout.studies.comparing.forks import Fork
+from rulescout.studies.wording import at, cell_of, counted, listing
+
+_ENDS = {"win": "the game is won", "lose": "the game is lost", "running": "the game goes on"}
+_FACINGS = {(0, -1): "up", (0, 1): "down", (-1, 0): "left", (1, 0): "right"}
+# A kind that covers this much of a level is the floor, and is touched by everything.
+_FLOOR = 0.75
+
+
+def _step(then: Object, now: Object | None, cell: int) -> str:
+    if now is None:
+        return "vanishes"
+    if now.kind != then.kind:
+        return f"becomes {name(now.kind)}"
+    ways = ((now.x - then.x, "right", "left"), (now.y - then.y, "down", "up"))
+    steps = [f"{abs(far) / cell:.3g} {on if far > 0 else back}" for far, on, back in ways if far]
+    return f"moves {' and '.join(steps)}" if steps else "stays" if now == then else "changes size"
+
+
+class _Side(NamedTuple):
+    """One build's last move."""
+
+    before: Observation
+    after: Observation
+
+    def fates(self) -> dict[tuple[object, ...], Object | None]:
+        """What became of each object, by what and where it was, since ids may differ between builds."""
+        now = {thing.id: thing for thing in self.after.objects}
+        return {thing[1:]: now.get(thing.id) for thing in self.before.objects}
+
+    def born(self) -> list[Object]:
+        old = {thing.id for thing in self.before.objects}
+        return [thing for thing in self.after.objects if thing.id not in old]
+
+    def totals(self) -> dict[str, str]:
+        had, has = holdings(self.before), holdings(self.after)
+        totals = {"score": f"score {self.after.score - self.before.score:+g}"}
+        totals |= {f"held {n}": f"{name(n)} {has.get(n, 0) - had.get(n, 0):+}" for n in had | has}
+        facing = f"the player faces {_FACINGS.get(self.after.facing, 'no way')}"
+        return totals | {"outcome": _ENDS[self.after.outcome], "facing": facing}
+
+
+def _overlap(one: Object, other: Object) -> bool:
+    return -other.w < other.x - one.x < one.w and -other.h < other.y - one.y < one.h
+
+
+class Account:
+    """What differs at one fork."""
+
+    def __init__(self, fork: Fork) -> None:
+        self.fork, self._sides = fork, [_Side(*episode.observations[-2:]) for episode in fork.episodes]
+        self._before, fates = self._sides[0].before, [side.fates() for side in self._sides]
+        self.said: tuple[list[str], list[str]] = [], []
+        self._actors: list[Object] = []
+        for thing in self._before.objects:
+            ends = [own.get(thing[1:]) for own in fates]
+            if len({end and end[1:] for end in ends}) > 1:
+                self._actors += [thing, *filter(None, ends)]
+                self._say(f"{name(thing.kind)} {_step(thing, end, self._before.cell)}" for end in ends)
+        births = [Counter(thing[1:] for thing in side.born()) for side in self._sides]
+        extra = births[0] - births[1], births[1] - births[0]
+        for kind in dict.fromkeys(thing[0] for own in extra for thing in own):
+            places = [[Object(0, *thing) for thing in own if thing[0] == kind] for own in extra]
+            self._actors += [thing for own in places for thing in own]
+            self._say(
+                f"{name(kind)} appears at {at(cell_of(own[0], self._before.cell))}"
+                if own
+                else f"no {name(kind)} appears"
+                for own in places
+            )
+        old, new = (side.totals() for side in self._sides)
+        for total in old | new:
+            both = [own.get(total, f"{name(total.removeprefix('held '))} +0") for own in (old, new)]
+            if both[0] != both[1] and (total != "facing" or not self.said[0]):
+                self._say(both)
+
+    def _say(self, phrases: Iterable[str]) -> None:
+        for said, phrase in zip(self.said, phrases, strict=True):
+            said.append(phrase)
+
+    @property
+    def words(self) -> str:
+        was, now = (", ".join(list(dict.fromkeys(said))[:4]) for said in self.said)
+        return f"now {now}; was {was}" if was else "the two look different"
+
+    @property
+    def evidence(self) -> str:
+        script = self.fork.script
+        return f"Level {script.level}, seed {script.seed}, move {len(script.actions)}: {self.words}"
+
+    def _movers(self) -> Iterator[Object]:
+        """With no object that fares differently, whatever vanished in this move, or else the player."""
+        gone = (
+            [t for t in self._before.objects if self._sides[0].fates()[t[1:]] is None][:3]
+            if not self._actors
+            else []
+        )
+        yield from self._actors or gone
+        if not self._actors and not gone:
+            yield from (t for seen in self._sides[0] for t in seen.objects if t.id == seen.avatar)
+
+    def meetings(self) -> set[tuple[str, str]]:
+        """The pairs of kinds that may have met where the builds differ."""
+        seen, areas = self._before, Counter[str]()
+        for thing in seen.objects:
+            areas[thing.kind] += thing.w * thing.h
+        around = [t for side in self._sides for one in side for t in one.objects]
+        around = [t for t in set(around) if areas[t.kind] < _FLOOR * seen.width * seen.height]
+        pairs = set()
+        for actor in self._movers():
+            pairs |= {(actor.kind, t.kind) for t in around if t.id != actor.id and _overlap(actor, t)}
+            if not (0 <= actor.x <= seen.width - actor.w and 0 <= actor.y <= seen.height - actor.h):
+                pairs.add((actor.kind, EDGE))
+        return pairs
+
+    def tolls(self) -> set[str]:
+        """How many are left of each kind that became fewer in this move."""
+        before, after = (Counter(thing.kind for thing in seen.objects) for seen in self._sides[0])
+        return {
+            f"{after[kind] or 'no'} {name(kind)} is left" for kind in before if after[kind] < before[kind]
+        }
+
+
+def _common(sets: Sequence[set[str]]) -> list[str]:
+    """What most of them hold."""
+    tally = Counter(one for own in sets for one in own)
+    return sorted(
+        one for one, times in tally.items() if times == max(tally.values()) and 2 * times > len(sets)
+    )
+
+
+def summed_up(accounts: Sequence[Account]) -> str:
+    """What several forks of one sort have in common."""
+    first, moves = accounts[0], {len(account.fork.script.actions) for account in accounts}
+    if first.fork.subjects == {("outcome", "")}:
+        tolls = _common([account.tolls() for account in accounts])
+        when = f"when {listing(tolls)}" if tolls else f"at move {min(moves)}" + " or later" * (len(moves) > 1)
+        return f"{when}: {first.words}"
+    pairs = _common([{"\0".join(pair) for pair in account.meetings()} for account in accounts])
+    if pairs:
+        actor = pairs[0].split("\0")[0]
+        others = [other for one, other in (pair.split("\0") for pair in pairs) if one == actor]
+        first = next(a for a in accounts if (actor, others[0]) in a.meetings())
+        return f"when {name(actor)} meets {either(others)}: {first.words}"
+    return f"at move {min(moves)}: {first.words}" if len(moves) == 1 < len(accounts) else first.words
+
+
+def layout_in_words(old: Observation, new: Observation) -> list[str]:
+    """How two starts of a level differ."""
+    sizes = [f"{seen.width // seen.cell} by {seen.height // seen.cell}" for seen in (new, old)]
+    words = [f"it is {sizes[0]} cells, was {sizes[1]}"] if sizes[0] != sizes[1] else []
+    was, now = (Counter((t.kind, cell_of(t, seen.cell)) for t in seen.objects) for seen in (old, new))
+    for kind in dict.fromkeys(kind for kind, _ in (was - now) + (now - was)):
+        gone, come = ([cell for k, cell in own.elements() if k == kind] for own in (was - now, now - was))
+        if len(gone) == len(come) == 1:
+            words.append(f"{name(kind)} has moved from {at(gone[0])} to {at(come[0])}")
+            continue
+        for cells, verb in ((gone, "removed"), (come, "added")):
+            if cells:
+                which = (
+                    f"{name(kind)} at {at(cells[0])} is"
+                    if len(cells) == 1
+                    else f"{len(cells)} {name(kind)} are"
+                )
+                words.append(f"{which} {verb}")
+    had, has = holdings(old), holdings(new)
+    words += [
+        f"the player starts with {has.get(n, 0)} {name(n)}, was {had.get(n, 0)}"
+        for n in had | has
+        if had.get(n, 0) != has.get(n, 0)
+    ]
+    if old.cell != new.cell:
+        words.append(f"a cell is {counted(new.cell, 'pixel')} wide, was {old.cell}")
+    return words or ["its start differs in the size, the exact place or the facing of something"]

@@ -1,0 +1,92 @@
+"""What chance decides shows only over many moves: how often a kind appears, how fast it goes, and turns."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from rulescout.core.observation import ID, KIND, Observation, X, Y
+from rulescout.core.vocabulary import Vocabulary
+from rulescout.core.world import World
+from rulescout.rules.printer import name
+from rulescout.studies.comparing.forks import Script, run
+from rulescout.studies.comparing.results import Change
+
+# Some thirty habits are tested, so luck alone shows a change in one comparison of a thousand or fewer.
+_LUCK = 3e-5
+_WORDS = {
+    "births": "{kind} appears {more} often: {now:.3g} times in 100 ticks, was {was:.3g}",
+    "pace": "{kind} moves {more}: {now:.3g} cells in 100 ticks, was {was:.3g}",
+    "turns": "{kind} turns {more} often: at {now:.0f}% of its steps, was {was:.0f}%",
+}
+
+
+class _Share(NamedTuple):
+    part: float
+    whole: float
+
+
+def _habits(seen: Sequence[Observation], vocabulary: Vocabulary) -> dict[tuple[str, str], _Share]:
+    tables = [vocabulary.translate(one).table for one in seen]
+    rows, ticks = np.concatenate(tables), np.repeat(np.arange(len(seen)), list(map(len, tables)))
+    order = np.argsort(rows[:, ID], kind="stable")
+    rows, ticks, kinds = rows[order], ticks[order], len(vocabulary.names)
+    goes_on = np.r_[False, rows[1:, ID] == rows[:-1, ID]][: len(rows)]
+    steps = np.diff(rows[:, X : Y + 1], axis=0, prepend=rows[:1, X : Y + 1]) * goes_on[:, None]
+    moved = steps.any(axis=1)
+    movers, ways = rows[moved], np.sign(steps[moved])
+    again = movers[1:, ID] == movers[:-1, ID]
+
+    def tally(table: np.ndarray, weights: np.ndarray) -> list[float]:  # type: ignore[type-arg]
+        return list(np.bincount(table[:, KIND], weights, kinds))
+
+    shares = {
+        "births": (tally(rows, ~goes_on & (ticks > 0)), [len(seen) - 1.0] * kinds),
+        "pace": (tally(rows, np.abs(steps).sum(axis=1) / seen[0].cell), tally(rows, goes_on)),
+        "turns": (tally(movers[1:], again & (ways[1:] != ways[:-1]).any(axis=1)), tally(movers[1:], again)),
+    }
+    return {
+        (habit, kind): _Share(part, whole)
+        for habit, (parts, wholes) in shares.items()
+        for kind, part, whole in zip(vocabulary.names, parts, wholes, strict=True)
+    }
+
+
+def _luck(pairs: Sequence[tuple[_Share, _Share]]) -> float:
+    """How likely luck alone is to favour one build so much. Under luck, each pair could as well be swapped."""
+    # What the new build has more than its share of the pair's whole would give it.
+    excess = np.array(
+        [new.part - (old.part + new.part) * new.whole / (old.whole + new.whole) for old, new in pairs]
+    ).round(9)
+    # Roots keep one long episode from outweighing the rest.
+    excess = np.sign(excess) * np.sqrt(np.abs(excess))
+    return float(2 * ndtr(-abs(excess.sum()) / np.sqrt(excess @ excess))) if excess.any() else 1.0
+
+
+def changed_habits(builds: tuple[World, World], scripts: Iterable[Script]) -> list[tuple[str, Change]]:
+    """The changes, clearest first, each with the habit's name. Each script is played in both builds."""
+    vocabulary, found, moves = Vocabulary(), defaultdict(list), 0
+    for script in scripts:
+        old, new = (list(run(build, script)) for build in builds)
+        length = min(len(old), len(new))
+        habits = [_habits(seen[:length], vocabulary) for seen in (old, new)]
+        moves += length - 1
+        for key in habits[1]:
+            was = habits[0].get(key, _Share(0, habits[1][key].whole * (key[0] == "births")))
+            if was.whole and habits[1][key].whole:
+                found[key].append((was, habits[1][key]))
+    changes = []
+    for luck, (habit, kind) in sorted((_luck(pairs), key) for key, pairs in found.items()):
+        pairs = found[habit, kind]
+        was_, now = (
+            100 * sum(p[side].part for p in pairs) / sum(p[side].whole for p in pairs) for side in (0, 1)
+        )
+        if luck < _LUCK:
+            words = _WORDS[habit].format(
+                kind=name(kind), more="more" if now > was_ else "less", now=now, was=was_
+            )
+            evidence = f"Counted over {moves:,} fresh moves in each build; luck would do this with a chance of {luck:.0e}"
+            changes.append((habit, Change("rule", words, evidence, frozenset([kind]))))
+    return changes

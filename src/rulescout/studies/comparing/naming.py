@@ -1,0 +1,109 @@
+"""From the evidence to a short list of changes: each is named once, in the best words that there are for it."""
+
+from collections.abc import Sequence
+
+from rulescout.studies.comparing.accounts import Account, summed_up
+from rulescout.studies.comparing.forks import Fork
+from rulescout.studies.comparing.results import Change
+from rulescout.studies.comparing.topics import Suspect, merged
+from rulescout.studies.comparing.trials import Court
+
+_SAMPLE, _TESTED = 10, 2
+# A suspect accounts for a fork if it turns a whole fact, and has a part in it if it makes one this much likelier.
+_WHOLE, _PART = 0.9, 0.15
+
+
+def _kinds(fork: Fork) -> frozenset[str]:
+    return frozenset(str(about) for sort, about in fork.subjects if sort in ("place", "count", "held"))
+
+
+class Naming:
+    def __init__(self, court: Court, shared: bool) -> None:
+        """`shared` says that the builds have the same luck under the same seed."""
+        self._court, self._shared = court, shared
+        self._convicted: dict[Suspect, tuple[str, Fork | None]] = {}
+        self._unexplained: list[list[Fork]] = []
+        self._habits: list[Change] = []
+        self._doubted = False
+
+    def name_forks(self, groups: Sequence[Sequence[Fork]]) -> None:
+        """Each group holds forks at which the same things differ, earliest first."""
+        for group in groups:
+            if self._shared or any(fork.is_certain for fork in group[:_TESTED]):
+                self._explain(
+                    list(group[:_SAMPLE]) if self._shared else [f for f in group[:_SAMPLE] if f.is_certain]
+                )
+            else:
+                self._doubted = True
+
+    def _explain(self, forks: list[Fork]) -> None:
+        shares = {s: {fork: self._court.share_in(s, fork) for fork in forks} for s in self._court.suspects}
+        left = forks
+        while left and shares:
+            # What is already known to have changed is the likelier cause.
+            best = max(shares, key=lambda s: sum(shares[s][f] for f in left) * (1 + (s in self._convicted)))
+            own = shares.pop(best)
+            partly = [fork for fork in left if own[fork] >= _PART]
+            wholly = [fork for fork in left if own[fork] >= _WHOLE]
+            usual = len(partly) >= max(3, 0.6 * len(left)) or best in self._convicted
+            if not (usual or (wholly and not self._is_lucky(wholly[0]))) or not partly:
+                break
+            clearest = (wholly or partly)[0]
+            self._convicted.setdefault(best, (Account(clearest).evidence, clearest))
+            left = [fork for fork in left if fork not in partly]
+        if left:
+            self._unexplained.append(left)
+
+    def _is_lucky(self, fork: Fork) -> bool:
+        """Whether all that differs could be the work of chance: births, and the steps of what roams."""
+        sure = {kind for book in self._court.books for kind in book.predictable}
+        sure -= {kind for book in self._court.books for kind in set(book.kinds) - set(book.predictable)}
+        said = [phrase for side in Account(fork).said for phrase in side]
+        born = (
+            {kind for sort, kind in fork.subjects if sort == "count"}
+            if all("appears" in s for s in said)
+            else set()
+        )
+        return all(about in born or (sort == "place" and about not in sure) for sort, about in fork.subjects)
+
+    def untried(self) -> list[Suspect]:
+        return [suspect for suspect in self._court.suspects if suspect not in self._convicted]
+
+    def convict(self, suspect: Suspect, evidence: str) -> None:
+        self._convicted[suspect] = evidence, None
+
+    @property
+    def _named(self) -> set[str]:
+        return {kind for one in (*self._convicted, *self._habits) for kind in one.kinds}
+
+    @property
+    def wants_habits(self) -> bool:
+        """Whether some difference may yet be a change in the odds."""
+        open_ = [forks[0] for forks in self._unexplained if not _kinds(forks[0]) <= self._named]
+        return self._doubted or any(map(self._is_lucky, open_))
+
+    def add_habits(self, habits: Sequence[tuple[str, Change]]) -> None:
+        # With the same luck, a kind that is at no fork differs only because of something else.
+        forked = {kind for forks in self._unexplained for kind in _kinds(forks[0])}
+        for _, change in habits:
+            if not change.kinds <= self._named and (self._doubted or change.kinds <= forked):
+                self._habits.append(change)
+
+    def changes(self) -> list[Change]:
+        proofs = {suspect.topic: proof for suspect, proof in self._convicted.items()}
+        changes = []
+        for suspect in merged(self._convicted):
+            evidence, fork = proofs[suspect.topic]
+            words = suspect.words(self._court.players)
+            changes.append(Change("rule", words, evidence, suspect.kinds, fork.episodes if fork else None))
+        changes += self._habits
+        # One more draw anywhere changes everybody's luck, so a lucky fork is told only for want of another.
+        for forks in sorted(self._unexplained, key=lambda forks: self._is_lucky(forks[0])):
+            kinds = _kinds(forks[0])
+            told = kinds and any(kinds <= change.kinds for change in changes)
+            if not told and not (changes and self._is_lucky(forks[0])):
+                accounts = list(map(Account, forks))
+                changes.append(
+                    Change("rule", summed_up(accounts), accounts[0].evidence, kinds, forks[0].episodes)
+                )
+        return changes

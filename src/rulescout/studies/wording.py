@@ -1,0 +1,37 @@
+"""Games, places, numbers and lists in words."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from rulescout.core.observation import ID, Object, Observation
+from rulescout.worlds.make import Game
+
+
+def name_of(game: Game) -> str:
+    if isinstance(game, str | os.PathLike):
+        return str(game).removeprefix("gym:") if str(game).startswith("gym:") else Path(game).stem
+    return str(getattr(game, "name", type(game).__name__))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def cell_of(thing: Object, cell: int) -> tuple[int, int]:
+    """The column and the row of its middle."""
+    return (thing.x + thing.w // 2) // cell, (thing.y + thing.h // 2) // cell
+
+
+def place_of(seen: Observation) -> tuple[int, int] | None:
+    """The avatar's cell."""
+    rows = [] if seen.avatar is None else seen.table[seen.table[:, ID] == seen.avatar].tolist()
+    return cell_of(Object(*rows[0]), seen.cell) if rows else None
+
+
+def at(place: tuple[int, int]) -> str:
+    return "column {}, row {}".format(*place)
+
+
+def listing(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
