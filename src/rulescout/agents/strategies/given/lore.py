@@ -36,6 +36,8 @@ class Habit:
     kind: str
     given: Facts
     gait: Gait
+    rivals: tuple[Gait, ...] = field(default=(), compare=False)
+    """Near neighbours of the gait that fit the evidence as well."""
 
 
 @dataclass(frozen=True)
@@ -83,11 +85,24 @@ class Lore:
     blows: list[Amount] = field(default_factory=list)
     """What actions do to creatures."""
     shapes: dict[str, Shape] = field(default_factory=dict)
+    trails: dict[str, Facts] = field(default_factory=dict)
+    """What holds of an opened hazard for one more move after the avatar has stepped off it."""
+    rousing: list[str] = field(default_factory=list)
+    """The actions whose hit was seen to change a creature's mode, as by waking it."""
     recovery: Small = 0
     """The points regained in a move without harm."""
     lingers: bool | None = None
     """Whether a defeated creature stays on the board."""
+    revives: bool = False
+    """Whether a defeated creature rises again if it is hit."""
     restless: bool = True
     """Whether the phase alternates even while no creature is awake."""
     nogoods: dict[str, Small] = field(default_factory=dict)
     """Moves that went wrong against all expectation, each with its situation, and how much to shun them."""
+
+
+def amount_of(amounts: list[Amount], source: str, given: Facts, otherwise: int) -> int:
+    """The amount that was seen under the most of these facts."""
+    fitting = (a for a in amounts if a.source == source and set(a.given) <= set(given))
+    best = max(fitting, key=lambda amount: len(amount.given), default=None)
+    return best.points if best else otherwise
