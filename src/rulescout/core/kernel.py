@@ -88,6 +88,11 @@ def entry(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def python_entry(function: Function) -> Function:
+    """Like `entry`, for a kernel that calls back to Python in an `objmode` block."""
+    return _compile(function)
+
+
 class _Shielded(CPUDispatcher):  # type: ignore[misc]
     """Numba runs Python code to pass a function to a kernel, and crashes if that code is interrupted."""
 
