@@ -1,0 +1,1 @@
+"""Strategies for a game whose rules scout has learned."""

@@ -1,0 +1,155 @@
+"""Finding a strategy for a game, and running one."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from operator import index
+from pathlib import Path
+
+from rulescout.agents.strategies.form import RUNS_TO_MASTER, Course, Strategy, Trial
+from rulescout.core.errors import InputError
+from rulescout.core.logic import TOP_GOAL
+from rulescout.core.trace import Episode, Trace
+from rulescout.core.world import World, check_levels
+from rulescout.rules.rulebook import Rulebook
+from rulescout.studies.standard import MOVES, split_levels, trial_seed
+from rulescout.worlds.gdl.game import GdlGame
+from rulescout.worlds.make import Game, locate, make
+
+TRIALS = 10
+
+
+def _unwatched() -> None:
+    pass
+
+
+def _open(game: Game | GdlGame) -> tuple[str, World | GdlGame]:
+    """A game's name, and the game."""
+    if isinstance(game, GdlGame):
+        return Path(game.rulesheet.source).stem, game
+    if not isinstance(game, str | os.PathLike):
+        return type(game).__name__, make(game)
+    given = not str(game).startswith("gym:") and locate(game).suffix.lower() == ".kif"
+    return Path(game).stem, GdlGame(game) if given else make(game)
+
+
+def find_strategy(
+    game: Game | GdlGame,
+    source: Strategy | None = None,
+    trials: int = TRIALS,
+    levels: Sequence[int] | None = None,
+    moves: int = MOVES,
+    seed: int = 0,
+    watch: Callable[[], None] = _unwatched,
+) -> Course:
+    """Learn to win by experiment.
+
+    A GDL game gets at most `trials`, and may start from the `source` that another variant taught. Any other
+    game gets at most `moves` on `levels`, and its strategy is then run on the other levels.
+    """
+    start = time.process_time()
+    name, opened = _open(game)
+    if min(trials, moves) < 1:
+        raise InputError(f"learning needs at least one trial and one move, not {trials} and {moves}")
+    if source and not (source.lore and isinstance(opened, GdlGame)):
+        raise InputError("a strategy can be adapted only from one GDL game to another; any other can be run")
+    if isinstance(opened, GdlGame):
+        course = _by_given_rules(name, opened, source, index(trials), index(seed), watch)
+    else:
+        course = _by_learned_rules(name, opened, levels, index(moves), index(seed), watch)
+    course.seconds = time.process_time() - start
+    return course
+
+
+def run_strategy(game: Game | GdlGame, strategy: Strategy, level: int = 0, seed: int = 0) -> Trial:
+    """One game, played by a strategy alone."""
+    name, opened = _open(game)
+    if isinstance(opened, GdlGame) != bool(strategy.lore):
+        sort = "a GDL game" if strategy.lore else "a game whose rules are not given"
+        raise InputError(f"the strategy for {strategy.game} is for {sort}, and {name} is not one")
+    if not isinstance(opened, GdlGame):
+        return _trial(_follow(opened, strategy, index(level), index(seed)), True)
+    from rulescout.agents.strategies.given.domain import analyse
+    from rulescout.agents.strategies.given.runner import run
+    from rulescout.agents.strategies.given.view import Umpire
+
+    domain, umpire = analyse(opened.rulesheet), Umpire(opened)
+    if isinstance(domain, str):
+        raise InputError(f"no strategy can run on {name}: {domain}")
+    return run(domain, strategy, umpire.view)
+
+
+def _by_given_rules(
+    name: str, game: GdlGame, source: Strategy | None, trials: int, seed: int, watch: Callable[[], None]
+) -> Course:
+    from rulescout.agents.strategies.given.domain import analyse
+    from rulescout.agents.strategies.given.learner import Learner
+    from rulescout.agents.strategies.given.proofs import TooHardError
+    from rulescout.agents.strategies.given.view import Umpire
+
+    domain, umpire = analyse(game.rulesheet), Umpire(game)
+    if not isinstance(domain, str):
+        try:
+            return Learner(domain, umpire.view, name, seed, source).learn(trials, watch)
+        except TooHardError as error:
+            domain = str(error)
+    from rulescout.studies.gdl import search_baseline
+
+    match = search_baseline(game, seed=seed)
+    score = match.goals[0] or 0
+    moves = tuple(joint[0] for joint in match.moves)
+    searched = Trial(moves, score, score >= TOP_GOAL, ending="played by plain search on the rules")
+    statement = f"The learner does not apply to {name}: {domain}."
+    return Course(name, trials=[searched], analysis=[statement], searched=True)
+
+
+def _by_learned_rules(
+    name: str, world: World, levels: Sequence[int] | None, moves: int, seed: int, watch: Callable[[], None]
+) -> Course:
+    from rulescout.agents.strategies.learned.diary import diary
+    from rulescout.studies.lessons import Lesson
+
+    check_levels(world, levels or split_levels(world)[0])
+    lesson = Lesson(world, levels, moves, seed)
+    rulebook, trace = lesson.run(watch), lesson.referee.trace
+    strategy = checked_strategy(name, rulebook, trace)
+    unseen = [level for level in world.levels if level not in lesson.levels] or lesson.levels
+    rounds = [(level, trial_seed(seed, run)) for level in unseen for run in range(RUNS_TO_MASTER)]
+    runs = [_follow(world, strategy, level, chance, watch) for level, chance in rounds] if strategy else []
+    trials = [*(_trial(episode, False) for episode in trace.episodes), *(_trial(run, True) for run in runs)]
+    mastered, log = bool(runs) and all(run.won for run in runs), diary(trace.episodes, rulebook)
+    return Course(name, strategy, mastered, trials, log, rulebook=rulebook, episodes=[*trace.episodes, *runs])
+
+
+def checked_strategy(game: str, rulebook: Rulebook, trace: Trace) -> Strategy | None:
+    """The strategy that a rulebook gives for the levels of a trace, each step checked by intervention."""
+    from rulescout.agents.strategies.learned.intervention import check
+    from rulescout.agents.strategies.learned.steps import outline, reasons_from
+
+    starts = {episode.level: episode.observations[0] for episode in trace.episodes}
+    reasons = reasons_from(rulebook, starts.values()) if rulebook.players else {}
+    if not (strategy := outline(game, rulebook, reasons)):
+        return None
+    wins = [episode for episode in trace.episodes if episode.won]
+    checks = (check(rulebook, trace.actions, reason, wins) for reason in reasons.values())
+    steps = (replace(step, check=verdict) for step, verdict in zip(strategy.steps, checks, strict=True))
+    return replace(strategy, steps=tuple(steps))
+
+
+def _follow(
+    world: World, strategy: Strategy, level: int, seed: int, watch: Callable[[], None] = _unwatched
+) -> Episode:
+    from rulescout.agents.strategies.learned.follower import Follower
+    from rulescout.rules.parser import parse
+    from rulescout.studies.lessons import play_by_rules
+
+    rules = parse("\n".join(strategy.rulebook), f"the rulebook of the strategy for {strategy.game}")
+    return play_by_rules(world, rules, level, seed, watch=watch, player=partial(Follower, strategy))
+
+
+def _trial(episode: Episode, by_strategy: bool) -> Trial:
+    outcome = {"win": "won", "lose": "lost", "running": "left"}[episode.observations[-1].outcome]
+    ending = f"{outcome} level {episode.level}" + " by the strategy" * by_strategy
+    return Trial(tuple(episode.actions), episode.score, episode.won, by_strategy, ending)
