@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from rulescout.agents.strategies.form import Strategy, load_strategy
     from rulescout.core.errors import InputError
     from rulescout.core.observation import Object, Observation
     from rulescout.core.parquet import load_trace, save_trace
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from rulescout.studies.lessons import learn, play
     from rulescout.studies.mining import mine
     from rulescout.studies.playtesting.study import playtest
+    from rulescout.studies.strategies import find_strategy, run_strategy
     from rulescout.worlds.gdl.game import GdlGame
     from rulescout.worlds.make import make
 
@@ -36,29 +38,58 @@ _HOMES = {
     "Object": "core.observation",
     "Observation": "core.observation",
     "Rulebook": "rules.rulebook",
+    "Strategy": "agents.strategies.form",
     "Trace": "core.trace",
     "Transactions": "learning.mining.transactions",
     "World": "core.world",
     "approximate": "studies.baselines",
     "association_rules": "learning.mining.associations",
     "diff": "studies.comparing.study",
+    "find_strategy": "studies.strategies",
     "frequent_sets": "learning.mining.itemsets",
     "knowledge_base": "learning.bases.extraction",
     "learn": "studies.lessons",
     "load": "rules.parser",
+    "load_strategy": "agents.strategies.form",
     "load_trace": "core.parquet",
     "make": "worlds.make",
     "mine": "studies.mining",
     "play": "studies.lessons",
     "playtest": "studies.playtesting.study",
+    "run_strategy": "studies.strategies",
     "save_mined": "learning.mining.export",
     "save_trace": "core.parquet",
 }
 
 __all__ = [
-    "Episode", "ForwardModel", "GdlGame", "InputError", "KnowledgeBase", "Object", "Observation", "Rulebook",
-    "Trace", "Transactions", "World", "approximate", "association_rules", "diff", "frequent_sets",
-    "knowledge_base", "learn", "load", "load_trace", "make", "mine", "play", "playtest", "save_mined",
+    "Episode",
+    "ForwardModel",
+    "GdlGame",
+    "InputError",
+    "KnowledgeBase",
+    "Object",
+    "Observation",
+    "Rulebook",
+    "Strategy",
+    "Trace",
+    "Transactions",
+    "World",
+    "approximate",
+    "association_rules",
+    "diff",
+    "find_strategy",
+    "frequent_sets",
+    "knowledge_base",
+    "learn",
+    "load",
+    "load_strategy",
+    "load_trace",
+    "make",
+    "mine",
+    "play",
+    "playtest",
+    "run_strategy",
+    "save_mined",
     "save_trace",
 ]  # fmt: skip
 

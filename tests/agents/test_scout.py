@@ -10,7 +10,6 @@ from lessons import Corridor, learned, sentences
 
 import rulescout
 from rulescout.agents.scout import Scout
-from rulescout.agents.strategy import strategy
 from rulescout.rules.parser import parse
 from rulescout.studies.lessons import Lesson
 from rulescout.worlds.make import bundled
@@ -111,13 +110,6 @@ def test_every_move_counts_against_the_budget():
     lesson.run()
     assert lesson.referee.trace.moves == 37
     assert {episode.level for episode in lesson.referee.trace.episodes} == {1}
-
-
-def test_the_strategy_reasons_back_from_the_win():
-    assert (
-        strategy(learned("crypt"), rulescout.make("crypt").reset(3))
-        == "take key, then reach door, avoiding bat"
-    )
 
 
 def test_the_same_seed_gives_the_same_trace_in_two_processes(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ from rulescout.cli.learn import learn
 from rulescout.cli.mine import mine
 from rulescout.cli.play import play
 from rulescout.cli.playtest import playtest
+from rulescout.cli.strategy import strategy
 from rulescout.core.errors import InputError
 
 app = typer.Typer(
@@ -28,6 +29,7 @@ app.command()(play)
 app.command("eval")(evaluate)
 app.command()(bench)
 app.command()(mine)
+app.command()(strategy)
 app.command()(playtest)
 app.command()(diff)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from rulescout.cli.folders import claim_folder
 from rulescout.cli.options import parse_levels
 from rulescout.cli.screen import ensure_compiled, err, out, progress, show_table
+from rulescout.cli.strategy import STRATEGY_FILE
 from rulescout.core.errors import InputError
 from rulescout.core.parquet import load_trace, recording
 from rulescout.core.trace import Trace
@@ -76,7 +77,7 @@ class Run:
             sys.exit(130)
 
     def _prepare(self, files: tuple[str, ...]) -> None:
-        self._folder = claim_folder(self._name, self._chosen, files, self._overwrite)
+        self._folder = claim_folder(self._name, self._chosen, (*files, STRATEGY_FILE), self._overwrite)
         ensure_compiled()
 
     def _show_rules(self, findings: Findings, heading: str) -> None:
@@ -99,10 +100,14 @@ class Run:
             findings.accuracy = accuracy(findings.rulebook, Trace(tuple(world.actions), findings.tests))
 
     def _finish(self, findings: Findings, trace: Trace, files: tuple[str, ...]) -> None:
-        from rulescout.agents.strategy import strategy
+        from rulescout.agents.strategies.learned.diary import diary
+        from rulescout.studies.strategies import checked_strategy
 
-        starts = (episode.observations[0] for episode in (*findings.tests, *trace.episodes))
-        findings.strategy = next(filter(None, (strategy(findings.rulebook, start) for start in starts)), None)
+        findings.experiments = diary(trace.episodes, findings.rulebook)
+        strategy = findings.strategy = checked_strategy(self._name, findings.rulebook, trace)
+        if strategy:
+            strategy.save(self._folder / STRATEGY_FILE)
+            files += (STRATEGY_FILE,)
         save_page(findings, self._folder / _PAGE)
         if self._as_json:
             print(json.dumps(self._facts(findings)))
@@ -110,7 +115,9 @@ class Run:
         if findings.tests:
             show_table(ACCURACY_HEADER, findings.accuracy_rows)
             out.print(f"\n{findings.verdict}")
-        out.print(f"Strategy: {findings.strategy or 'none; the rules show no way to win'}")
+        out.print(f"Strategy: {strategy.summary if strategy else 'none; the rules show no way to win'}")
+        if strategy:
+            out.print("\n".join(strategy.step_lines()))
         out.print(f"Saved in {self._folder}: {', '.join(files)}")
 
     def _facts(self, findings: Findings) -> dict[str, object]:
@@ -124,6 +131,7 @@ class Run:
                 {"level": e.level, "seed": e.seed, "won": e.won, "score": e.score} for e in findings.tests
             ],
             "accuracy": [asdict(row) for row in findings.accuracy],
-            "strategy": findings.strategy,
+            "strategy": findings.strategy and findings.strategy.summary,
+            "steps": [asdict(step) for step in findings.strategy.steps] if findings.strategy else [],
             "folder": str(self._folder),
         }

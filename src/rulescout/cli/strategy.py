@@ -31,7 +31,9 @@ def strategy(
     ] = None,
     moves: Moves = 10_000,
     seed: Seed = 0,
-    log: Annotated[bool, Option("--log", help="Print every experiment: what, why, and what it showed.")] = False,
+    log: Annotated[
+        bool, Option("--log", help="Print every experiment: what, why, and what it showed.")
+    ] = False,
     out: Annotated[Path | None, Option(help="The folder to save in. [default: a new one in runs/]")] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,

@@ -1,14 +1,16 @@
 """Reasoning back from a way to win: the door must go, that needs the key, that needs touching it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rulescout.rules.language import BIRTHS, EDGE, HEALTH, REMOVALS, Phrase, Rule
 from rulescout.rules.printer import either, name
 from rulescout.rules.rulebook import Rulebook
 
 FATAL = ("vanishes", "lose")
+Verb = Literal["reach", "hit", "push", "survive"]
 _CAUSES = {"none": ("clears", "converts"), "some": (*BIRTHS, "becomes", "converts")}
 _OPPOSITES = {"has": "lacks", "lacks": "has", "some": "none", "none": "some"}
 
@@ -30,6 +32,16 @@ class Facts:
         return None
 
 
+class Reason(NamedTuple):
+    """What a step does, and why."""
+
+    verb: Verb
+    kinds: tuple[str, ...]
+    means: tuple[str, ...]
+    chain: tuple[Rule | Phrase | str, ...]
+    """From the win down to the step: each condition wanted, rule called on, and kind to be got past."""
+
+
 @dataclass
 class Aim:
     """What to do next, and the steps in words."""
@@ -41,6 +53,7 @@ class Aim:
     cargo: set[str] = field(default_factory=set)
     depots: set[str] = field(default_factory=set)
     steps: list[str] = field(default_factory=list)
+    reasons: dict[str, Reason] = field(default_factory=dict)
     rules: list[Rule] = field(default_factory=list)
     """The contacts that the steps are to bring about."""
     waits: bool = False
@@ -73,6 +86,7 @@ class Reasoner:
         self.aim = Aim()
         self._rulebook, self._facts = rulebook, facts
         self._asked: dict[object, bool] = {}
+        self._chain: list[Rule | Phrase | str] = []
         self._tools = set(rulebook.made_by(*rulebook.players))
         self._loads = set(rulebook.shoved_by(*rulebook.players, *self._tools))
 
@@ -92,12 +106,14 @@ class Reasoner:
 
     def want(self, condition: Phrase) -> bool:
         if condition.word == "late":
-            self._say(f"survive until tick {condition.numbers[0]:.0f}")
+            with self._because(condition):
+                self._say(f"survive until tick {condition.numbers[0]:.0f}", "survive")
         if self._facts.meet(condition) is not False:
             return True
         if condition not in self._asked:
             self._asked[condition] = False  # A way that needs its own end is no way.
-            self._asked[condition] = any(list(self._ways_to(condition)))
+            with self._because(condition):
+                self._asked[condition] = any(list(self._ways_to(condition)))
         return self._asked[condition]
 
     def overcome(self, kind: str) -> bool:
@@ -116,13 +132,22 @@ class Reasoner:
             if c.word in _OPPOSITES
         )
         forms = (Phrase("some", (form,)) for form, rules in stopping.items() if form and not rules)
-        return any(
-            self._facts.meet(c) is False and self.want(c) for c in (*lifted, *forms, Phrase("none", (kind,)))
-        )
+        wishes = (*lifted, *forms, Phrase("none", (kind,)))
+        with self._because(kind):
+            return any(self._facts.meet(c) is False and self.want(c) for c in wishes)
 
-    def _say(self, step: str) -> None:
+    @contextmanager
+    def _because(self, link: Rule | Phrase | str) -> Iterator[None]:
+        self._chain.append(link)
+        yield
+        self._chain.pop()
+
+    def _say(self, step: str, verb: Verb, kinds: Iterable[str] = (), means: Iterable[str] = ()) -> None:
         if step not in self.aim.steps:
             self.aim.steps.append(step)
+            self.aim.reasons[step] = Reason(
+                verb, tuple(sorted(kinds)), tuple(sorted(means)), tuple(self._chain)
+            )
 
     def _ways_to(self, condition: Phrase) -> Iterator[bool]:
         word, names = condition.word, set(condition.names)
@@ -153,6 +178,10 @@ class Reasoner:
         self, rule: Rule, only: set[str] | None = None, of_other: bool = False, remark: str = ""
     ) -> bool:
         """Bring about a rule's contact. `only` narrows the subjects, or the others if `of_other`."""
+        with self._because(rule):
+            return self._bring_about(rule, only, of_other, remark)
+
+    def _bring_about(self, rule: Rule, only: set[str] | None, of_other: bool, remark: str) -> bool:
         sides, players = [set(rule.subjects), set(rule.others) - {EDGE}], set(self._rulebook.players)
         if only:
             sides[of_other] = only
@@ -182,7 +211,9 @@ class Reasoner:
             ready = not any(map(self.overcome, sorted(target.kinds, key=rulebook.kinds.index)))
         taken = rule.does("vanishes") and rule.does("gains", "fills", "becomes")
         moving = any(rulebook.motion_of[kind].style != "still" for kind in target.kinds)
-        self._say(f"{'catch' if moving else 'take' if taken else 'reach'} {target.words}")
+        self._say(
+            f"{'catch' if moving else 'take' if taken else 'reach'} {target.words}", "reach", target.kinds
+        )
         if ready:
             self.aim.touched |= target.kinds
             self.aim.sought |= target.kinds
@@ -198,7 +229,7 @@ class Reasoner:
         needs = [*(c for c in making.conditions if c.word == "has"), Phrase("some", making.subjects)]
         if not all(map(self.want, needs)):
             return False
-        self._say(f"hit {target.words} with {name(tool)}")
+        self._say(f"hit {target.words} with {name(tool)}", "hit", target.kinds, [tool])
         if target.ready and all(map(self._facts.meet, needs)):
             self.aim.sought |= target.kinds
         return True
@@ -206,7 +237,8 @@ class Reasoner:
     def _push(self, rule: Rule, loads: set[str], target: _Target) -> bool:
         loads = loads & self._facts.present
         if loads:
-            self._say(f"push {either(sorted(loads, key=self._rulebook.kinds.index))} to {target.words}")
+            pushed = either(sorted(loads, key=self._rulebook.kinds.index))
+            self._say(f"push {pushed} to {target.words}", "push", target.kinds, loads)
         if loads and target.ready:
             self.aim.cargo |= loads
             self.aim.sought |= loads

@@ -97,6 +97,7 @@ class Survey:
             opened = [opener.overcome(kind) for kind in self._barriers if self.reachable(kind)]
             if any(opened) and opener.aim.sought:
                 opener.aim.steps += aim.steps
+                opener.aim.reasons |= aim.reasons
                 opener.aim.worth |= aim.worth
                 return opener.aim
         if not aim.sought:

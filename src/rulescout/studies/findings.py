@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from rulescout.agents.strategies.form import Strategy
+from rulescout.agents.strategies.log import Experiment
 from rulescout.core.trace import Episode
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.accuracy import Accuracy
@@ -32,7 +34,8 @@ class Findings:
     seconds: float
     tests: list[Episode] = field(default_factory=list)
     accuracy: list[Accuracy] = field(default_factory=list)
-    strategy: str | None = None
+    strategy: Strategy | None = None
+    experiments: list[Experiment] = field(default_factory=list)
 
     @property
     def verdict(self) -> str:

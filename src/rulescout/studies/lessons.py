@@ -1,7 +1,7 @@
 """Learning a game and playing it, as the standard test does."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import index
 from random import Random
 
@@ -62,7 +62,7 @@ def play_by_rules(
     seed: int,
     steps: int = STEPS_A_MOVE,
     watch: Watch = _unwatched,
-    player: type[Scout] = Scout,
+    player: Callable[[Sequence[str], Rulebook, int, int], Scout] = Scout,
 ) -> Episode:
     """One episode by a scout that starts from `rules`. Its revisions last only for the episode."""
     scout, intents = player(world.actions, rules, seed, steps), []

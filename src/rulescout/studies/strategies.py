@@ -13,8 +13,9 @@ from rulescout.core.errors import InputError
 from rulescout.core.logic import TOP_GOAL
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World, check_levels
+from rulescout.rules.parser import parse
 from rulescout.rules.rulebook import Rulebook
-from rulescout.studies.standard import MOVES, split_levels, trial_seed
+from rulescout.studies.standard import MOVES, trial_seed
 from rulescout.worlds.gdl.game import GdlGame
 from rulescout.worlds.make import Game, locate, make
 
@@ -25,7 +26,7 @@ def _unwatched() -> None:
     pass
 
 
-def _open(game: Game | GdlGame) -> tuple[str, World | GdlGame]:
+def open_game(game: Game | GdlGame) -> tuple[str, World | GdlGame]:
     """A game's name, and the game."""
     if isinstance(game, GdlGame):
         return Path(game.rulesheet.source).stem, game
@@ -43,6 +44,7 @@ def find_strategy(
     moves: int = MOVES,
     seed: int = 0,
     watch: Callable[[], None] = _unwatched,
+    name: str = "",
 ) -> Course:
     """Learn to win by experiment.
 
@@ -50,7 +52,8 @@ def find_strategy(
     game gets at most `moves` on `levels`, and its strategy is then run on the other levels.
     """
     start = time.process_time()
-    name, opened = _open(game)
+    found, opened = open_game(game)
+    name = name or found
     if min(trials, moves) < 1:
         raise InputError(f"learning needs at least one trial and one move, not {trials} and {moves}")
     if source and not (source.lore and isinstance(opened, GdlGame)):
@@ -65,17 +68,34 @@ def find_strategy(
 
 def run_strategy(game: Game | GdlGame, strategy: Strategy, level: int = 0, seed: int = 0) -> Trial:
     """One game, played by a strategy alone."""
-    name, opened = _open(game)
-    if isinstance(opened, GdlGame) != bool(strategy.lore):
+    return run_course(*open_game(game), strategy, [index(level)], index(seed)).trials[0]
+
+
+def run_course(
+    name: str, game: World | GdlGame, strategy: Strategy, levels: Sequence[int] | None, seed: int
+) -> Course:
+    """A strategy's one trial of a GDL game, or of each of some levels. It is `mastered` if all are won."""
+    if isinstance(game, GdlGame) != bool(strategy.lore):
         sort = "a GDL game" if strategy.lore else "a game whose rules are not given"
         raise InputError(f"the strategy for {strategy.game} is for {sort}, and {name} is not one")
-    if not isinstance(opened, GdlGame):
-        return _trial(_follow(opened, strategy, index(level), index(seed)), True)
+    course = Course(name, strategy)
+    if isinstance(game, GdlGame):
+        course.trials = [_run_given(name, game, strategy)]
+    else:
+        check_levels(game, levels or game.levels)
+        course.rulebook = _rulebook(strategy)
+        course.episodes = [_follow(game, strategy, level, seed) for level in levels or game.levels]
+        course.trials = [_trial(episode, True) for episode in course.episodes]
+    course.mastered = all(trial.won for trial in course.trials)
+    return course
+
+
+def _run_given(name: str, game: GdlGame, strategy: Strategy) -> Trial:
     from rulescout.agents.strategies.given.domain import analyse
     from rulescout.agents.strategies.given.runner import run
     from rulescout.agents.strategies.given.view import Umpire
 
-    domain, umpire = analyse(opened.rulesheet), Umpire(opened)
+    domain, umpire = analyse(game.rulesheet), Umpire(game)
     if isinstance(domain, str):
         raise InputError(f"no strategy can run on {name}: {domain}")
     return run(domain, strategy, umpire.view)
@@ -111,7 +131,6 @@ def _by_learned_rules(
     from rulescout.agents.strategies.learned.diary import diary
     from rulescout.studies.lessons import Lesson
 
-    check_levels(world, levels or split_levels(world)[0])
     lesson = Lesson(world, levels, moves, seed)
     rulebook, trace = lesson.run(watch), lesson.referee.trace
     strategy = checked_strategy(name, rulebook, trace)
@@ -142,11 +161,15 @@ def _follow(
     world: World, strategy: Strategy, level: int, seed: int, watch: Callable[[], None] = _unwatched
 ) -> Episode:
     from rulescout.agents.strategies.learned.follower import Follower
-    from rulescout.rules.parser import parse
     from rulescout.studies.lessons import play_by_rules
 
-    rules = parse("\n".join(strategy.rulebook), f"the rulebook of the strategy for {strategy.game}")
-    return play_by_rules(world, rules, level, seed, watch=watch, player=partial(Follower, strategy))
+    return play_by_rules(
+        world, _rulebook(strategy), level, seed, watch=watch, player=partial(Follower, strategy)
+    )
+
+
+def _rulebook(strategy: Strategy) -> Rulebook:
+    return parse("\n".join(strategy.rulebook), f"the rulebook in the strategy for {strategy.game}")
 
 
 def _trial(episode: Episode, by_strategy: bool) -> Trial:

@@ -10,8 +10,11 @@ from rulescout.agents.strategies.given.lore import Lore
 from rulescout.agents.strategies.log import Experiment
 from rulescout.core.errors import InputError, read_text
 from rulescout.core.files import replacing
+from rulescout.core.trace import Episode
+from rulescout.rules.rulebook import Rulebook
 
 FORMAT = 1
+RUNS_TO_MASTER = 2
 
 Verb = Literal["reach", "do", "open", "hit", "defeat", "push", "survive"]
 
@@ -50,21 +53,24 @@ class Strategy:
     @property
     def summary(self) -> str:
         """The steps in one line."""
-        avoiding = f", avoiding {' and '.join(self.avoid)}" if self.avoid else ""
+        avoiding = f", avoiding {' or '.join(self.avoid)}" if self.avoid else ""
         return ", then ".join(step.words for step in self.steps) + avoiding
 
     def depth(self, step: Step) -> int:
         """How many tasks stand between a step and the win."""
         return 0 if step.serves is None else 1 + self.depth(self.steps[step.serves - 1])
 
-    def lines(self) -> list[str]:
+    def step_lines(self) -> list[str]:
         lines = []
         for number, step in enumerate(self.steps, 1):
             indent = "  " * self.depth(step)
             lines.append(f"{number:>2}. {indent}{step.words}")
             remarks = (("why", step.why), ("check", step.check))
             lines += [f"      {indent}{label}: {remark}" for label, remark in remarks if remark]
-        return [*lines, *(f"Beware: {note}" for note in self.notes)]
+        return lines
+
+    def lines(self) -> list[str]:
+        return [*self.step_lines(), *(f"Beware: {note}" for note in self.notes)]
 
     def __str__(self) -> str:
         return "\n".join(self.lines())
@@ -121,8 +127,26 @@ class Course:
     """What the rules alone showed, or why the learner does not apply, in words."""
     seconds: float = 0
     """CPU time."""
+    searched: bool = False
+    """The learner did not apply, and the one trial is the search baseline's."""
+    rulebook: Rulebook | None = None
+    """Where the rules were not given: what was learned of them,"""
+    episodes: list[Episode] = field(default_factory=list)
+    """and each trial in full."""
 
     @property
     def first_win(self) -> int | None:
         """The number of the first trial that was won, from 1."""
         return next((number for number, trial in enumerate(self.trials, 1) if trial.won), None)
+
+    @property
+    def verdict(self) -> str:
+        runs = [trial for trial in self.trials if trial.by_strategy]
+        if self.searched:
+            return f"No strategy. The search baseline {'won' if self.first_win else 'did not win'}."
+        if not self.strategy:
+            return f"No strategy after {len(self.trials)} trials."
+        if self.rulebook or len(runs) == len(self.trials) == 1:
+            return f"The strategy won {sum(run.won for run in runs)} of {len(runs)}."
+        first = f"; the first win came in trial {self.first_win}" if self.first_win else ""
+        return f"{'Mastered' if self.mastered else 'Not mastered'} in {len(self.trials)} trials{first}."

@@ -6,16 +6,13 @@ from functools import partial
 from itertools import chain, islice
 from operator import index
 
-from rulescout.agents.strategy import strategy
+from rulescout.agents.strategies.learned.steps import outline, reasons_from, survey_of
 from rulescout.agents.view import LONGEST_EPISODE
 from rulescout.core.errors import InputError
 from rulescout.core.observation import Observation
 from rulescout.core.trace import Episode
-from rulescout.core.vocabulary import Vocabulary
 from rulescout.core.world import World, check_levels
 from rulescout.plan.exhaustive import Graph
-from rulescout.plan.survey import Survey
-from rulescout.rules.belief import Belief
 from rulescout.rules.printer import name
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.lessons import Lesson
@@ -130,7 +127,7 @@ class _Level:
     def _imagine(self, rules: Rulebook) -> None:
         graph = imagine(rules, self._world.actions, self.test.start, STEPS * self._effort)
         self._read(graph)
-        if not (graph.win and _survey(rules, self.test.start).calm):
+        if not (graph.win and survey_of(rules, self.test.start).calm):
             self._traps = []
 
     def _persist(self) -> None:
@@ -168,18 +165,14 @@ class _Level:
         return found
 
 
-def _survey(rules: Rulebook, start: Observation) -> Survey:
-    return Survey(rules, Belief(Vocabulary(rules.kinds).translate(start)))
-
-
 def _suggestion(rules: Rulebook, start: Observation) -> str:
-    way = strategy(rules, start) if rules.players else None
+    way = outline("", rules, reasons_from(rules, [start])) if rules.players else None
     if way is None:
         return "nobody won, and the learned rules show no way to"
-    survey = _survey(rules, start)
+    survey = survey_of(rules, start)
     aim = survey.aim(rules)
     far = [name(kind) for kind in rules.kinds if aim and kind in aim.touched and not survey.reachable(kind)]
-    return f"the learned rules say: {way}; but " + (
+    return f"the learned rules say: {way.summary}; but " + (
         f"{listing(far)} seems out of reach" if far else "nobody won"
     )
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rulescout.agents.strategies.given.credit import Bookkeeper
 from rulescout.agents.strategies.given.domain import Domain
-from rulescout.agents.strategies.given.lore import IT, Amount, Habit, Lore, Method
+from rulescout.agents.strategies.given.lore import IT, Amount, Habit, Lore
 from rulescout.agents.strategies.given.network import Aim, Hope, Network
 from rulescout.agents.strategies.given.options import Options, attainable, pickups
 from rulescout.agents.strategies.given.pursuit import habit_of
@@ -167,6 +167,5 @@ class Agenda:
                     habits.append(
                         Habit(kind, (flag,), replace(habit_of(domain, lore, kind, ()).gait, pace=(0, 0)))
                     )
-        supposed = (*harms[len(lore.harms) :], *blows[len(lore.blows) :], *habits[len(lore.habits) :])
-        aids = tuple(dict.fromkeys(known.given[0] for known in supposed))
-        return aids, replace(lore, harms=harms, blows=blows, habits=habits)
+        supposed = Lore([], habits[len(lore.habits) :], harms[len(lore.harms) :], blows[len(lore.blows) :])
+        return tuple(supposed.aids), replace(lore, harms=harms, blows=blows, habits=habits)

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
-from rulescout.agents.strategies.given.board import Board, Cell
+from rulescout.agents.strategies.given.board import Board, Cell, NoGridError
 from rulescout.agents.strategies.given.influence import Causes
 from rulescout.agents.strategies.given.lore import IT, Method
-from rulescout.agents.strategies.given.proofs import Proof, Prover, whole
+from rulescout.agents.strategies.given.proofs import Prover, TooHardError, whole
 from rulescout.agents.strategies.given.relations import cycles, keeps, may_keep
 from rulescout.agents.strategies.given.terms import ANY, Binding, blanked, match, renamed, symbols, term_of
 from rulescout.core.logic import TOP_GOAL
@@ -201,7 +201,7 @@ class Domain(Board):
 
     def _rooms(self) -> dict[Cell, int]:
         """The number of the rectangle that each cell lies in, where a short table lists rectangles."""
-        rooms = {}
+        rooms: dict[Cell, int] = {}
         for (_, arity), facts in self.theory.facts.atoms.items():
             for number, fact in enumerate(sorted(facts, key=kif) if arity == 4 and len(facts) < 20 else ()):
                 if len(self.order.slots(fact)) == 4:
@@ -210,6 +210,15 @@ class Domain(Board):
                         c: number for c in self.exits if left <= c[0] <= right and top <= c[1] <= bottom
                     }
         return rooms
+
+
+def analyse(sheet: Rulesheet) -> Domain | str:
+    """A game's domain, or why the learner does not apply to it."""
+    try:
+        domain = Domain(sheet)
+    except (NoGridError, TooHardError) as error:
+        return str(error)
+    return domain if domain.wins else f"its rules show no way to score {TOP_GOAL}"
 
 
 def _constants(terms: Iterable[Term]) -> Iterator[str]:

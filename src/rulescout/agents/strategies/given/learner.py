@@ -4,14 +4,14 @@ from collections.abc import Callable, Collection, Iterable
 from copy import deepcopy
 from random import Random
 
-from rulescout.agents.strategies.form import Course, Step, Strategy, Trial
+from rulescout.agents.strategies.form import RUNS_TO_MASTER, Course, Step, Strategy, Trial
 from rulescout.agents.strategies.given.agenda import Agenda, Plan
 from rulescout.agents.strategies.given.credit import Account, Bookkeeper
 from rulescout.agents.strategies.given.domain import Domain
+from rulescout.agents.strategies.given.legs import Legs
 from rulescout.agents.strategies.given.lifting import Deed, deeds_done, deeds_planned, lift
 from rulescout.agents.strategies.given.lore import Lore
 from rulescout.agents.strategies.given.network import Aim, Network
-from rulescout.agents.strategies.given.legs import Legs
 from rulescout.agents.strategies.given.options import Options, pickups
 from rulescout.agents.strategies.given.runner import Runner
 from rulescout.agents.strategies.given.scene import Move, Scene
@@ -20,7 +20,6 @@ from rulescout.agents.strategies.given.view import Sight, TrialView
 from rulescout.agents.strategies.given.wording import analysis, listed, warnings
 from rulescout.agents.strategies.log import Experiment, LearningGoal
 
-RUNS_TO_MASTER = 2
 # How many moves it is worth going round to avoid a nogood: one that misled, and one that killed.
 _MISLEADING, _FATAL = 3, 100
 
@@ -46,7 +45,8 @@ class Learner:
         """How many times running the strategy has won; -1 once it has failed."""
 
     def learn(self, trials: int, watch: Callable[[], None] = lambda: None) -> Course:
-        course = self.course
+        """Play until the game is mastered or the trials run out. `watch` sees each move."""
+        course, self._watch = self.course, watch
         while len(course.trials) < trials and not course.mastered:
             self._trace, self._scene = [], Scene(self._domain, self._view.start())
             self._start = self._scene
@@ -55,7 +55,6 @@ class Learner:
             by_strategy = bool(course.strategy and self._runs >= 0 and self._run(course.strategy))
             self._experiment()
             self._post_mortem(by_strategy)
-            watch()
         return course
 
     def _log(self, goal: LearningGoal, tried: str, why: str) -> None:
@@ -76,6 +75,7 @@ class Learner:
         if account.ambiguous:
             experiment.note("one result had more than one possible cause, and was set aside")
         self._check(account.move)
+        self._watch()
         return _unordered(known) != _unordered(self._lore)
 
     def _check(self, move: Move) -> None:

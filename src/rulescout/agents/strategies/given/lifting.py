@@ -111,8 +111,7 @@ def _user(domain: Domain, lore: Lore, deeds: list[Deed], number: int) -> tuple[i
         return None, f"gives {listed(sorted(used))}, which the goal needs"
     if used := deed.ends & unwanted:
         return None, f"ends {listed(sorted(used))}, which the goal forbids"
-    aids = {flag for known in (*lore.harms, *lore.blows, *lore.habits) for flag in known.given}
-    if used := deed.gives & aids:
+    if used := deed.gives.intersection(lore.aids):
         return None, f"{listed(sorted(used))} helps against the creatures"
     return None
 

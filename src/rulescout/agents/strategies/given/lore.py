@@ -100,6 +100,14 @@ class Lore:
     nogoods: dict[str, Small] = field(default_factory=dict)
     """Moves that went wrong against all expectation, each with its situation, and how much to shun them."""
 
+    @property
+    def aids(self) -> list[str]:
+        """The flags that were seen to bear on a fight."""
+        givens = [amount.given for amount in (*self.harms, *self.blows)] + [
+            habit.given for habit in self.habits
+        ]
+        return list(dict.fromkeys(flag for given in givens for flag in given if IT not in flag))
+
 
 def amount_of(amounts: list[Amount], source: str, given: Facts, otherwise: int) -> int:
     """The amount that was seen under the most of these facts."""

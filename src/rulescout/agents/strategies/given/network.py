@@ -73,12 +73,7 @@ class Network:
         self.wins = list(filter(None, map(self._condition, domain.wins)))
         self.endings = list(filter(None, map(self._condition, domain.endings)))
         unwanted = {f for win in domain.wins for other in win.unless for f in domain.flags(other.mentions())}
-        self.mask(
-            f
-            for known in (*lore.harms, *lore.blows, *lore.habits)
-            for f in known.given
-            if IT not in symbols(f)
-        )
+        self.mask(lore.aids)
         self.mask(renamed(mark, {IT: p}) for p in scene.places for mark in domain.marks(p, scene.flags))
         lying = {p: m for p, m in pickups(domain, lore).items() if p in scene.places}
         self.mask(domain.present(p) for step in aim.steps or () for p in step.targets if p in lying)

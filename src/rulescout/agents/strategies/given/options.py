@@ -57,7 +57,7 @@ class Options:
             domain.kinds[piece]: cell for piece, cell in domain.starts.items() if piece in domain.things
         }
         sites = [*samples.values(), *(domain.starts[piece] for piece in (*domain.creatures, domain.avatar))]
-        found = set()
+        found: set[Method] = set()
         for cell in {near for site in sites for near in domain.exits.get(site, ())}:
             legal = domain.staged(facts, {domain.avatar: cell}).prove(("legal", domain.role, ANY))
             for answer, proofs in legal.items():

@@ -32,14 +32,15 @@ _SUMS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
 
 class TooHardError(Exception):
-    """The rules take too long to reason about."""
+    def __str__(self) -> str:
+        return "its rules take too long to reason about"
 
 
 class Proof(NamedTuple):
     """Something holds if all of `facts` do, and none of the proofs in `unless`."""
 
     facts: frozenset[Term] = frozenset()
-    unless: frozenset["Proof"] = frozenset()
+    unless: frozenset[Proof] = frozenset()
 
     def mentions(self) -> set[Term]:
         return set(self.facts).union(*(other.mentions() for other in self.unless))

@@ -66,9 +66,7 @@ class Order:
         self.successors: set[str] = set()
         self._rows: list[dict[Term, int]] = []
         for name, chain in sorted(_chains(facts), key=lambda found: -len(found[1])):
-            if not any(whole(symbol) is None for symbol in chain):
-                self.successors.add(name)
-            elif self._join(chain):
+            if not any(whole(symbol) is None for symbol in chain) or self._join(chain):
                 self.successors.add(name)
 
     def _join(self, chain: list[Term]) -> bool:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from rulescout.agents.strategies.form import Step
@@ -184,7 +184,7 @@ class Router:
     def _walk(self, point: Point, win: Condition) -> float:
         def length(*cells: Cell | None) -> int:
             stops = [cell for cell in cells if cell]
-            return sum(self._domain.distances(a).get(b, FAR) for a, b in zip(stops, stops[1:], strict=False))
+            return sum(self._domain.distances(a).get(b, FAR) for a, b in pairwise(stops))
 
         sites = (site for adds, site in self._sites if adds & win.bits & ~point.bits)
-        return max((length(point.cell, site, win.cell) for site in (None, *sites)))
+        return max(length(point.cell, site, win.cell) for site in (None, *sites))

@@ -62,7 +62,20 @@ def diary(episodes: Sequence[Episode], final: Rulebook) -> list[Experiment]:
         if ending:
             experiment.note(ending)
         known = lines
-    return [experiment for experiment, _, _ in stints]
+    return _joined([experiment for experiment, _, _ in stints])
+
+
+def _joined(stints: list[Experiment]) -> list[Experiment]:
+    """One entry for an experiment that a fruitless press of a button cut in two, and one for a try to win."""
+    log: list[Experiment] = []
+    for stint in stints:
+        last = log[-1] if log and log[-1].trial == stint.trial else None
+        if last and (stint.tried == last.tried or stint.goal == last.goal == "win the game"):
+            for finding in filter(None, stint.showed.split("; ")):
+                last.note(finding)
+        elif stint.showed or stint.goal != "effect of an action":
+            log.append(stint)
+    return log
 
 
 def _stints(episodes: Sequence[Episode]) -> Iterator[tuple[Experiment, Intent, str]]:

@@ -25,7 +25,7 @@ class _Orders(Agenda):
                 yield goal, rules
 
     def _covers(self, aim: Aim) -> bool:
-        """Whether each thing that the win needs done is a step. Clearing a level's own barriers comes free."""
+        """Whether each thing that the win needs is a step. Clearing a level's own barriers comes free."""
         served: dict[object, bool] = {}
         for reason in aim.reasons.values():
             if not any(isinstance(link, str) for link in reason.chain):
@@ -37,6 +37,8 @@ class _Orders(Agenda):
 class Follower(Scout):
     """A scout that makes no experiment, and takes up each step of a strategy once that step's needs hold."""
 
-    def __init__(self, strategy: Strategy, actions: Sequence[str], known: Rulebook, seed: int, steps: int) -> None:
+    def __init__(
+        self, strategy: Strategy, actions: Sequence[str], known: Rulebook, seed: int, steps: int
+    ) -> None:
         super().__init__(actions, known, seed, steps)
         self._agenda = _Orders(self.knowledge, strategy)

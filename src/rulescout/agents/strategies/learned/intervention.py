@@ -58,8 +58,16 @@ def _without(
 ) -> tuple[str, Rulebook, Observation]:
     """The intervention in words, with the rules and the level that it leaves."""
     rule = next((link for link in reversed(reason.chain) if isinstance(link, Rule)), None)
-    counted = {kind for ending in rulebook.endings for condition in ending.conditions for kind in condition.names}
-    if rule and wanted and wanted.word in ("has", "some") and counted.isdisjoint(reason.kinds):
+    counted = {
+        kind for ending in rulebook.endings for condition in ending.conditions for kind in condition.names
+    }
+    if (
+        rule
+        and reason.kinds
+        and wanted
+        and wanted.word in ("has", "some")
+        and counted.isdisjoint(reason.kinds)
+    ):
         kept = ~np.isin(seen.table[:, KIND], [seen.kinds.index(kind) for kind in reason.kinds])
         return f"with {either(reason.kinds)} taken away", rulebook, replace(seen, table=seen.table[kept])
     if rule:
@@ -97,7 +105,9 @@ def _imagine(
 def _observe(model: Model, state: Words, like: Observation) -> Observation:
     table, board = model.tracks(state)[:, : H + 1].copy(), state[:COUNTS_AT].view(BOARD)[0]
     table[:, ID] = np.arange(len(table))
-    players = np.flatnonzero(np.isin(table[:, KIND], [like.kinds.index(kind) for kind in model.rulebook.players]))
+    players = np.flatnonzero(
+        np.isin(table[:, KIND], [like.kinds.index(kind) for kind in model.rulebook.players])
+    )
     return replace(
         like,
         table=table,

@@ -42,7 +42,7 @@ def outline(game: str, rulebook: Rulebook, reasons: dict[str, Reason]) -> Strate
         served = [(len(c), at) for at, c in enumerate(chains, 1) if at > number and _within(reason.chain, c)]
         serves = max(served)[1] if served else None
         why = _why(rulebook, reason, serves)
-        steps.append(Step(reason.verb, reason.kinds, either(reason.means), words, why, serves=serves))
+        steps.append(Step(reason.verb, reason.kinds, " or ".join(reason.means), words, why, serves=serves))
     fatal = {(kind, rule): None for form in rulebook.players for kind, rule in harms(rulebook, form, *FATAL)}
     avoid = tuple(name(kind) for kind in rulebook.kinds if any(kind == deadly for deadly, _ in fatal))
     notes = tuple(dict.fromkeys(_said(rule) for _, rule in fatal))
@@ -64,10 +64,12 @@ def _why(rulebook: Rulebook, reason: Reason, serves: int | None) -> str:
     barriers = [link for link in reason.chain if isinstance(link, str)]
     parts = [f'"{rule}"' for rule in rules[-1:]]
     if serves and wanted:
-        parts.append(f"step {serves} needs it to hold that {conditions(wanted[-1:])}")
+        parts.append(f"step {serves} needs that {conditions(wanted[-1:])}")
     elif barriers:
         parts.append(f"{name(barriers[-1])} bars the way")
     else:
-        endings = (end for end in rulebook.endings if end.outcome == "win" and {*wanted[:1]} & {*end.conditions})
+        endings = (
+            end for end in rulebook.endings if end.outcome == "win" and {*wanted[:1]} & {*end.conditions}
+        )
         parts += [f'"win when {conditions(ending.conditions)}"' for ending in endings][:1]
     return ", and ".join(parts)
