@@ -11,6 +11,12 @@ State = frozenset[Term]
 TOP_GOAL = 100
 
 
+def is_win(goals: Sequence[int | None], role: int) -> bool:
+    """Whether a role has the top goal value, or has opponents and is ahead of them all."""
+    own, others = goals[role] or 0, [goal or 0 for other, goal in enumerate(goals) if other != role]
+    return own >= TOP_GOAL or own > max(others, default=own)
+
+
 class LogicGame(Protocol):
     """Moves are lower-case KIF strings, and lists follow `roles`."""
 

@@ -15,15 +15,16 @@ COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
 }
-# For an operation and the place of its unknown: what gives the unknown from the other two, in their order.
-SOLUTIONS: dict[tuple[str, int], Callable[[int, int], int]] = {
-    ("+", 0): lambda b, c: c - b,
-    ("+", 1): lambda a, c: c - a,
-    ("+", 2): operator.add,
-    ("-", 0): operator.add,
-    ("-", 1): operator.sub,
-    ("-", 2): operator.sub,
-    ("*", 2): operator.mul,
+OPERATIONS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+# For an operation and the place of its unknown: how that follows from the arguments in the other places.
+SOLUTIONS = {
+    ("+", 0): (2, "-", 1),
+    ("+", 1): (2, "-", 0),
+    ("+", 2): (0, "+", 1),
+    ("-", 0): (2, "+", 1),
+    ("-", 1): (0, "-", 2),
+    ("-", 2): (0, "-", 1),
+    ("*", 2): (0, "*", 1),
 }
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")

@@ -23,7 +23,7 @@ from rulescout.core.rulesheet import (
     substitute,
     variables,
 )
-from rulescout.worlds.gdl.arithmetic import COMPARISONS, LARGEST, SOLUTIONS, integer
+from rulescout.worlds.gdl.arithmetic import COMPARISONS, LARGEST, OPERATIONS, SOLUTIONS, integer
 from rulescout.worlds.gdl.checks import cycle_of
 from rulescout.worlds.gdl.joins import Answers, Pipeline, Row, names_fluent, picker
 
@@ -223,8 +223,9 @@ class Prover:
         if sign in COMPARISONS:
             return [()] * COMPARISONS[sign](*numbers)
         if len(numbers) == 3:
-            return [()] * (SOLUTIONS[sign, 2](*numbers[:2]) == numbers[2])
-        result = SOLUTIONS[sign, 3 - sum(given)](*numbers)
+            return [()] * (OPERATIONS[sign](*numbers[:2]) == numbers[2])
+        first, operation, second = SOLUTIONS[sign, 3 - sum(given)]
+        result = OPERATIONS[operation](numbers[given.index(first)], numbers[given.index(second)])
         if abs(result) > LARGEST:
             cause = f"'{sign}' on {' and '.join(map(kif, values))} runs past the numeric bound of {LARGEST:,}"
             raise InputError(cause, self.sheet.source, rule.line)
