@@ -43,7 +43,9 @@ def test_learn_shows_the_rules_their_accuracy_the_wins_and_the_strategy(command)
     for part in ("1 move ahead", "20 moves ahead", "if nothing changed", "Unseen levels 3-4: won 10 of 10"):
         assert part in out
     assert "Strategy: take key, then reach door, avoiding bat\n" in out
-    assert out.endswith(f"Saved in {Path('runs/crypt')}: game.rules, trace.parquet, report.html\n")
+    assert out.endswith(
+        f"Saved in {Path('runs/crypt')}: game.rules, trace.parquet, report.html, strategy.json\n"
+    )
     assert f"{rulescout.load_trace('runs/crypt/trace.parquet').moves:,} moves" in out
 
 
