@@ -3,66 +3,35 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from statistics import mean, median
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from rulescout.cli.options import Episodes, Json, Moves, Seed
+from rulescout.cli.options import Episodes, Json, Moves, Overwrite, Report, Seed, check_free
 from rulescout.cli.play import Milliseconds, PlannerName, Steps, TrueModel
 
 if TYPE_CHECKING:
     from rulescout.studies.evaluate import Result
 
-_HEADER = ("game", "won", "rate (95%)", "score", "ms/move", "learn s", "moves", "1st win", "lines")
-
-
-def _middle(values: Sequence[float | None], form: str) -> str:
-    """The median, where None stands for never."""
-    value = median(float("inf") if value is None else value for value in values)
-    return "-" if value == float("inf") else format(value, form)
-
-
-def _row(name: str, results: Sequence["Result"]) -> list[str]:
-    from rulescout.studies.standard import interval
-
-    wins, lessons = sum(r.won for r in results), list({(r.game, r.run): r for r in results}.values())
-    return [
-        name,
-        f"{wins}/{len(results)}",
-        "{:.2f} ({:.2f}-{:.2f})".format(wins / len(results), *interval(wins, len(results))),
-        f"{mean(r.score for r in results):.1f}",
-        f"{max(r.ms_per_move for r in results):.1f}",
-        _middle([r.learn_seconds for r in lessons], ".1f"),
-        _middle([r.learn_moves for r in lessons], ",.0f"),
-        _middle([r.moves_to_first_win for r in lessons], ",.0f"),
-        _middle([r.rulebook_lines for r in lessons], ".0f"),
-    ]
-
 
 def _show(results: Sequence["Result"], true_model: bool) -> None:
     """A table for each agent, and with several of them, a table of their Formula-1 points."""
     from rulescout.cli.screen import out, show_table
-    from rulescout.studies.points import formula_one
+    from rulescout.studies.summary import HEADER, by_game, points_table, summary_row
 
     agents = list(dict.fromkeys(result.agent for result in results))
-    columns = _HEADER.index("learn s") if true_model and len(agents) == 1 else len(_HEADER)
+    columns = HEADER.index("learn s") if true_model and len(agents) == 1 else len(HEADER)
     for agent in agents:
         own = [result for result in results if result.agent == agent]
-        games = dict.fromkeys(result.game for result in own)
-        rows = [_row(game, [result for result in own if result.game == game]) for game in games]
-        rows += [_row("all", own)] * (len(rows) > 1)
+        rows = [summary_row(*group) for group in by_game(own)]
         if len(agents) > 1:
             out.print(agent, style="bold")
-        show_table(_HEADER[:columns], [row[:columns] for row in rows])
+        show_table(HEADER[:columns], [row[:columns] for row in rows])
         if len(agents) > 1:
             out.print()
     if len(agents) > 1:
-        points = formula_one(results)
-        rows = [[game, *(str(won.get(agent, "-")) for agent in agents)] for game, won in points.items()]
-        rows.append(["all", *(str(sum(won.get(agent, 0) for won in points.values())) for agent in agents)])
         out.print("Formula-1 points, by mean score", style="bold")
-        show_table(["game", *agents], rows)
+        show_table(*points_table(results))
 
 
 def evaluate(
@@ -86,6 +55,8 @@ def evaluate(
     moves: Moves = 10_000,
     episodes: Episodes = 5,
     jobs: Annotated[int | None, Option(min=1, help="Processes to use. [default: one a core]")] = None,
+    report: Report = None,
+    overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Run the standard test: learn on levels 0-2, then play each of the others five times.
@@ -99,9 +70,12 @@ def evaluate(
 
     planning = Planning(planner, true_model, steps, milliseconds)
     chosen = None if levels is None else parse_levels(levels)
+    check_free([report] if report else [], overwrite)
     for game in games:
         make(game)  # Bad input should fail before the wait for the compiler.
     ensure_compiled()
+    from rulescout.cli.folders import save_report
+    from rulescout.report.tallies import eval_page
     from rulescout.studies.evaluate import Study
 
     agents = [name.strip() for names in agent or ["scout"] for name in names.split(",")]
@@ -124,3 +98,5 @@ def evaluate(
             err.print(f"{game} failed, which counts as lost: {error}")
         if results and not as_json:
             _show(results, true_model)
+        if results:
+            save_report(eval_page(results), "eval", report, overwrite)

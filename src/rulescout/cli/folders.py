@@ -4,9 +4,16 @@ import re
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rulescout.cli.options import check_free
+from rulescout.cli.screen import err
 from rulescout.core.errors import InputError
+
+if TYPE_CHECKING:
+    from rulescout.report.page import Page
+
+PAGE = "report.html"
 
 
 def claim_folder(name: str, chosen: Path | None, files: Sequence[str], overwrite: bool) -> Path:
@@ -29,3 +36,16 @@ def claim_folder(name: str, chosen: Path | None, files: Sequence[str], overwrite
     except OSError as error:
         raise InputError(f"cannot be made: {error.strerror}", folder) from None
     return folder
+
+
+def save_report(page: "Page", name: str, chosen: Path | None, overwrite: bool) -> None:
+    """For a command whose result is on the screen already: if nobody asked for the page, it may fail."""
+    try:
+        path = chosen or claim_folder(name, None, [PAGE], overwrite) / PAGE
+        page.save(path)
+    except InputError as error:
+        if chosen:
+            raise
+        err.print(f"note: no report was saved: {error}")
+    else:
+        err.print(f"Saved the report in {path}")

@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from rulescout.cli.options import Json, Overwrite, Seed, check_free, parse_levels
+from rulescout.cli.options import Json, Overwrite, Report, Seed, check_free, parse_levels
 
 if TYPE_CHECKING:
+    from rulescout.core.trace import Episode
     from rulescout.learning.mining.mined import Mined
+
+# The report takes its examples from the first so many moves. A longer trace is never in memory as a whole.
+_SHOWN_MOVES = 10_000
 
 
 def _share(text: str) -> object:
@@ -59,24 +63,37 @@ def mine(
         bool, Option("--all", help="Keep redundant rules, and use every attribute.")
     ] = False,
     out: Annotated[Path | None, Option(help="Save the rules in this .csv or .json file.")] = None,
+    report: Report = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Find association rules and endings, in random play or in a trace."""
+    from rulescout.cli.folders import save_report
     from rulescout.cli.screen import err, progress
+    from rulescout.core.parquet import load_trace
     from rulescout.learning.mining.export import check_format, facts, save_mined
+    from rulescout.report.tallies import mine_page
     from rulescout.studies import mining
+    from rulescout.studies.wording import name_of
 
     if out:
         check_format(out)
         check_free([out], overwrite)
+    check_free([report] if report else [], overwrite)
     chosen = None if levels is None else parse_levels(levels)
+    kept: list[Episode] = []
     with progress() as bars:
         task = bars.add_task("Mining", total=moves, unit="moves played")
+
+        def watch(episode: "Episode") -> None:
+            if bars.tasks[0].completed < _SHOWN_MOVES:
+                kept.append(episode)
+            bars.advance(task, len(episode.actions))
+
         mined = mining.mine(
             game, chosen, moves, episodes, seed,
             support=support, confidence=confidence, then=then, tolerance=tolerance, redundant=redundant,
-            watch=lambda episode: bars.advance(task, len(episode.actions)),
+            watch=watch,
         )  # fmt: skip
     if out:
         save_mined(mined, out)
@@ -85,3 +102,6 @@ def mine(
         print(json.dumps(facts(mined)))
     else:
         _show(mined)
+    if mining.is_trace_file(game) and len(mined.transactions) <= 2 * _SHOWN_MOVES:
+        kept = load_trace(game).episodes
+    save_report(mine_page(name_of(game), mined, kept), f"{name_of(game)}-mine", report, overwrite)

@@ -16,6 +16,9 @@ Moves = Annotated[int, Option(min=1, help="The most real moves that learning may
 Episodes = Annotated[int, Option(min=0, max=1000, help="Test episodes on each unseen level.")]
 Effort = Annotated[int, Option(min=1, max=20, help="Multiply every budget of moves and steps by this.")]
 Out = Annotated[Path | None, Option(help="The folder to save in. [default: a new one in runs/]")]
+Report = Annotated[
+    Path | None, Option(help="Save the HTML page in this file. [default: in a new folder in runs/]")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of text.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist already.")]
 

@@ -62,6 +62,7 @@ def playtest(
     check_levels(world, chosen)
     folder = claim_folder(f"{name_of(game)}-playtest", out, _FILES, overwrite)
     screen.ensure_compiled()
+    from rulescout.report.pages import playtest_page
     from rulescout.studies.playtesting.study import playtest
 
     with screen.stages() as tell:
@@ -72,6 +73,7 @@ def playtest(
         named = {file: finding for test in found.levels for file, finding in test.named_findings().items()}
         for file, finding in named.items():
             Replay.of(game, folder, finding.words, finding.episode).save(folder / file)
+        playtest_page(found, tuple(world.actions)).save(folder / "report.html")
     if as_json:
         facts = {"game": found.game, "levels": [_level_facts(test, folder) for test in found.levels]}
         rest = {"never_needed": found.never_needed, "notes": found.notes, "seconds": round(found.seconds, 2)}

@@ -14,7 +14,6 @@ from rulescout.core.errors import InputError
 from rulescout.core.parquet import load_trace, recording
 from rulescout.core.trace import Trace
 from rulescout.core.world import World, check_levels
-from rulescout.report.page import save_page
 from rulescout.studies.accuracy import accuracy
 from rulescout.studies.findings import ACCURACY_HEADER, Findings, span
 from rulescout.studies.standard import split_levels, trial_seed
@@ -101,6 +100,7 @@ class Run:
 
     def _finish(self, findings: Findings, trace: Trace, files: tuple[str, ...]) -> None:
         from rulescout.agents.strategies.learned.diary import diary
+        from rulescout.report.pages import learn_page
         from rulescout.studies.strategies import checked_strategy
 
         findings.experiments = diary(trace.episodes, findings.rulebook)
@@ -108,7 +108,7 @@ class Run:
         if strategy:
             strategy.save(self._folder / STRATEGY_FILE)
             files += (STRATEGY_FILE,)
-        save_page(findings, self._folder / _PAGE)
+        learn_page(findings, trace).save(self._folder / _PAGE)
         if self._as_json:
             print(json.dumps(self._facts(findings)))
             return

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulescout.core.display import Displayed
 from rulescout.core.observation import Observation
 
 
 @dataclass
-class Episode:
+class Episode(Displayed):
     """One attempt at a level. Stepping `actions` after `reset(level, seed)` repeats it."""
 
     level: int

@@ -1,38 +1,90 @@
-"""A run of learning as one HTML file that works offline."""
+"""One HTML file that works offline, and the parts that every command makes its own from."""
 
-from base64 import b64encode
-from io import BytesIO
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
 
 from rulescout.core.files import replacing
-from rulescout.core.observation import Observation
-from rulescout.report.pictures import picture
-from rulescout.rules.printer import sentences
-from rulescout.studies.findings import ACCURACY_HEADER, Findings, span
-from rulescout.worlds.looks import Looks
+from rulescout.core.trace import Episode
+from rulescout.report.film import Film
+from rulescout.report.sprites import Sprites
+from rulescout.rules.rulebook import Rulebook
+from rulescout.studies.wording import counted
+
+_ENDS = {"win": "won", "lose": "lost", "running": "left"}
 
 
-def _png(seen: Observation, looks: Looks) -> str:
-    file = BytesIO()
-    picture(seen, looks).save(file, "PNG")
-    return b64encode(file.getvalue()).decode()
-
-
-def save_page(findings: Findings, path: Path) -> None:
-    pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
-    rulebook, looks = findings.rulebook, Looks()
-    levels = {
-        level: [episode for episode in findings.tests if episode.level == level]
-        for level in dict.fromkeys(episode.level for episode in findings.tests)
-    }
-    page = pages.get_template("page.html").render(
-        findings=findings,
-        learned_on=span(findings.levels),
-        lines=sentences(rulebook.motions, rulebook.rules, rulebook.endings, rulebook.untested),
-        accuracy_header=ACCURACY_HEADER,
-        levels=[(level, tests, _png(tests[0].observations[0], looks)) for level, tests in levels.items()],
+@cache
+def templates() -> Environment:
+    return Environment(
+        loader=PackageLoader("rulescout.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
+
+
+class Part(NamedTuple):
+    macro: str
+    """Its name in parts.html."""
+    arguments: Mapping[str, Any]
+
+
+class Page:
+    def __init__(
+        self,
+        title: str,
+        command: str,
+        rulebook: Rulebook | None = None,
+        episodes: Sequence[Episode] = (),
+        pictures: Mapping[str, Image.Image] | None = None,
+    ) -> None:
+        """`episodes` are only looked at for what is scenery and who is the player."""
+        self.title, self.command, self.rulebook = title, command, rulebook or Rulebook()
+        starts = [episode.observations[0] for episode in {e.level: e for e in episodes}.values()]
+        players = {thing.kind for seen in starts for thing in seen.objects if thing.id == seen.avatar}
+        self.film = Film(Sprites(starts, sorted({*players, *self.rulebook.players}), pictures))
+        self.lead = ""
+        self.figures: dict[str, str] = {}
+        self.sections: dict[str, list[Part]] = {}
+
+    def add(self, section: str, macro: str, **arguments: Any) -> None:
+        self.sections.setdefault(section, []).append(Part(macro, arguments))
+
+    def add_table(
+        self, section: str, header: Sequence[str], rows: Iterable[Sequence[str]], note: str = ""
+    ) -> None:
+        self.add(section, "table", header=header, rows=list(rows), note=note)
+
+    def spelled(self, text: str) -> list[tuple[str, int | None]]:
+        return self.film.sprites.spelled(text, self.rulebook.kinds or self.film.sprites.numbers)
+
+    def arrange(self, *order: str) -> None:
+        """Put these sections first."""
+        self.sections = {name: self.sections[name] for name in order if name in self.sections} | self.sections
+
+    def html(self, bare: bool = False) -> str:
+        """A `bare` page has no heading, for a notebook."""
+        page = templates().get_template("page.html")
+        parts = templates().get_template("parts.html").make_module({"page": self})
+        # The parts come first, since they number the kinds that they show.
+        sections = {
+            name: [getattr(parts, part.macro)(**part.arguments) for part in own]
+            for name, own in self.sections.items()
+        }
+        lead = parts.words(self.lead)  # type: ignore[attr-defined]
+        return page.render(page=self, sections=sections, lead=lead, bare=bare)
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as draft:
+            draft.write_text(self.html(), encoding="utf-8", errors="replace")
+
+
+def title_of(episode: Episode, what: str = "") -> str:
+    end = _ENDS[episode.observations[-1].outcome]
+    return f"{what and f'{what}, '}level {episode.level}: {end} after {counted(len(episode.actions), 'move')}"

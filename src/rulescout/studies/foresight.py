@@ -5,7 +5,7 @@ the words of the rule language.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -39,7 +39,8 @@ def in_words(line: Line) -> str:
     if isinstance(line, Rule):
         text = sentence(line).strip()
         return f"{either(line.subjects)} {text.removeprefix('except ')}" if line.is_exception else text
-    return sentences(*(([line], (), ()) if isinstance(line, Motion) else ((), (), [line])), ())[0][0]
+    lines = sentences([line], (), (), ()) if isinstance(line, Motion) else sentences((), (), [line], ())
+    return lines[0][0]
 
 
 def lines_of(rulebook: Rulebook) -> list[Line]:
@@ -197,6 +198,12 @@ class Witness:
         # A few draws can all fall one way.
         return self._weigh(moment, _MANY_DRAWS) if verdict == "contradicts" else verdict
 
+    def places(self, moment: Moment) -> list[tuple[int, int, int]]:
+        """Where the line makes a difference to a move, as kind, x and y."""
+        said, unsaid = forecast(self._with, moment), forecast(self._without, moment)
+        differing = (fact for fact in {*said, *unsaid} if said.get(fact) != unsaid.get(fact))
+        return sorted(spot(fact) for fact in differing if isinstance(fact, int))
+
     def _weigh(self, moment: Moment, draws: int) -> Literal["supports", "contradicts"] | None:
         said, unsaid, facts = (
             forecast(self._with, moment, draws),
@@ -212,3 +219,13 @@ class Witness:
         if getattr(self._line, "chance", 1) == 1 and odds.count((0, 1)) > borne_out:
             return "contradicts"
         return "supports" if borne_out else None
+
+
+def telling_first(moments: Iterable[Moment]) -> list[Moment]:
+    """The rarest sorts of move first, since a rare rule shows nowhere else."""
+    sorts = [(frozenset(moment.events), moment.surprise, moment) for moment in moments]
+    seen, ranked = Counter[object](), []
+    for events, surprise, moment in sorts:
+        seen[events, surprise] += 1
+        ranked.append((seen[events, surprise], moment))
+    return [moment for _, moment in sorted(ranked, key=lambda pair: pair[0])]

@@ -18,8 +18,8 @@ from rulescout.studies.comparing.habits import changed_habits
 from rulescout.studies.comparing.levels import changed_layouts, changed_win, prospect
 from rulescout.studies.comparing.naming import Naming
 from rulescout.studies.comparing.results import Change, Comparison
-from rulescout.studies.comparing.trials import Court, telling_first
-from rulescout.studies.foresight import Moment
+from rulescout.studies.comparing.trials import Court
+from rulescout.studies.foresight import Moment, telling_first
 from rulescout.studies.lessons import Lesson, learn
 from rulescout.studies.playtesting.players import attempt, random_moves
 from rulescout.studies.replays import rerun

@@ -39,7 +39,7 @@ def _habits(seen: Sequence[Observation], vocabulary: Vocabulary) -> dict[tuple[s
     movers, ways = rows[moved], np.sign(steps[moved])
     again = movers[1:, ID] == movers[:-1, ID]
 
-    def tally(table: np.ndarray, weights: np.ndarray) -> list[float]:  # type: ignore[type-arg]
+    def tally(table: np.ndarray, weights: np.ndarray) -> list[float]:
         return list(np.bincount(table[:, KIND], weights, kinds))
 
     shares = {

@@ -1,4 +1,4 @@
-"""From the evidence to a short list of changes: each is named once, in the best words that there are for it."""
+"""From the evidence to a short list of changes, each named once and in the best words that there are."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from rulescout.studies.comparing.topics import Suspect, merged
 from rulescout.studies.comparing.trials import Court
 
 _SAMPLE, _TESTED = 10, 2
-# A suspect accounts for a fork if it turns a whole fact, and has a part in it if it makes one this much likelier.
+# A suspect accounts for a fork if it turns a whole fact, and has a part in it if it shifts one this much.
 _WHOLE, _PART = 0.9, 0.15
 
 
@@ -74,7 +74,7 @@ class Naming:
 
     @property
     def _named(self) -> set[str]:
-        return {kind for one in (*self._convicted, *self._habits) for kind in one.kinds}
+        return set[str]().union(*(one.kinds for one in self._convicted), *(one.kinds for one in self._habits))
 
     @property
     def wants_habits(self) -> bool:

@@ -82,7 +82,7 @@ def _parties(line: Line) -> tuple[str, ...]:
     return line.kinds if isinstance(line, Motion) else (*line.subjects, *line.others)
 
 
-def _powers(lines: Iterable[Line], players: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+def powers(lines: Iterable[Line], players: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     """Who does what to whom, whatever the circumstances."""
     for rule in lines:
         if isinstance(rule, Rule) and rule.others and not rule.conditions and rule.chance == 1:
@@ -112,7 +112,7 @@ class Suspect:
         return frozenset([*(kind for line in lines for kind in _parties(line)), *made]) - {EDGE}
 
     def words(self, players: Sequence[str]) -> str:
-        had, has = (list(_powers(lines, players)) for lines in (self.old, self.new))
+        had, has = (list(powers(lines, players)) for lines in (self.old, self.new))
         # A power that now has a condition is not gone.
         gone = [] if any(getattr(line, "conditions", ()) for line in self.new) else had
         news = [f"{who} no longer {does} {whom}" for who, does, whom in gone if (who, does, whom) not in has]

@@ -1,7 +1,7 @@
 """Putting a suspected change on trial: which version of its lines foresees each build better?"""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import cycle, islice
@@ -153,13 +153,3 @@ class Court:
 
 def _is_eventful(line: object) -> bool:
     return isinstance(line, Ending) or (isinstance(line, Rule) and not line.is_exception)
-
-
-def telling_first(moments: Iterable[Moment]) -> list[Moment]:
-    """The rarest sorts of move first, since a change in a rare rule shows nowhere else."""
-    sorts = [(frozenset(moment.events), moment.surprise, moment) for moment in moments]
-    seen, ranked = Counter[object](), []
-    for events, surprise, moment in sorts:
-        seen[events, surprise] += 1
-        ranked.append((seen[events, surprise], moment))
-    return [moment for _, moment in sorted(ranked, key=lambda pair: pair[0])]

@@ -1,0 +1,89 @@
+"""The table of what happens when one kind touches another."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from rulescout.core.observation import KIND, H, Observation, W, X, Y
+from rulescout.core.trace import Episode
+from rulescout.rules.language import EDGE, Rule
+from rulescout.rules.printer import conditions, name, sentence
+from rulescout.rules.rulebook import Rulebook
+from rulescout.studies.comparing.topics import powers, topics_of
+
+_MOST_MOVES = 12_000
+
+
+class Cell(NamedTuple):
+    sort: Literal["kills", "blocks", "acts", "nothing", "untested", "apart"]
+    lines: Sequence[tuple[str, str]] = ()
+    """What happens, and on what condition."""
+
+
+class Contacts(NamedTuple):
+    columns: list[str]
+    rows: dict[str, list[Cell]]
+
+
+def _note(before: Observation, after: Observation, movers: set[str], met: set[frozenset[str]]) -> None:
+    """Add the kinds that moved or appeared, and what they ended up on."""
+    table, kinds = after.table, after.kinds
+    if table.shape == before.table.shape:
+        fresh = np.flatnonzero((table != before.table).any(axis=1))
+        known = set(map(bytes, before.table[fresh]))
+    else:
+        fresh, known = np.arange(len(table)), set(map(bytes, before.table))
+    rows = [row for row in fresh.tolist() if bytes(table[row]) not in known]
+    own = table[rows, None, :]
+    across = (own[..., X] < table[:, X] + table[:, W]) & (table[:, X] < own[..., X] + own[..., W])
+    over = across & (own[..., Y] < table[:, Y] + table[:, H]) & (table[:, Y] < own[..., Y] + own[..., H])
+    over[range(len(rows)), rows] = False
+    ones, others = np.nonzero(over)
+    movers.update(kinds[kind] for kind in set(own[:, 0, KIND].tolist()))
+    pairs = set(zip(own[ones, 0, KIND].tolist(), table[others, KIND].tolist(), strict=True))
+    met.update(frozenset((kinds[one], kinds[other])) for one, other in pairs)
+
+
+def _line(rule: Rule) -> tuple[str, str]:
+    effects = sentence(Rule(rule.subjects, rule.trigger, rule.others, rule.effects, (), rule.chance))
+    start = f"{name(rule.others[0])}: "
+    effects = effects[effects.index(start) + len(start) :]
+    if rule.is_exception:
+        effects = f"{name(rule.subjects[0])} {effects.removeprefix('it ')}"
+    return effects, conditions(rule.conditions)
+
+
+def contacts_of(rulebook: Rulebook, episodes: Iterable[Episode]) -> Contacts:
+    """A row for each kind that moves or appears. Two that do neither cannot come to meet."""
+    movers = {kind for kind, motion in rulebook.motion_of.items() if motion.style != "still"}
+    movers |= set(rulebook.shoved_by(*rulebook.kinds))
+    met: set[frozenset[str]] = set()
+    pairs = [pair for episode in episodes for pair in pairwise(episode.observations)]
+    for before, after in pairs[:_MOST_MOVES]:
+        _note(before, after, movers, met)
+    topics, players = topics_of(rulebook), rulebook.players
+    untested = set(map(frozenset, rulebook.untested))
+
+    def cell(one: str, other: str) -> Cell:
+        rules = [
+            rule for rule in topics.get(("contact", *sorted((one, other))), ()) if isinstance(rule, Rule)
+        ]
+        if rules:
+            does = {verb for _, verb, _ in powers(rules, players)}
+            only_blocks = all(rule.does("blocked") for rule in rules)
+            return Cell(
+                "kills" if "kills" in does else "blocks" if only_blocks else "acts", list(map(_line, rules))
+            )
+        if {one, other} <= set(players):
+            return Cell("apart")
+        pair = frozenset((one, other))
+        return Cell("nothing" if pair in met and pair not in untested else "untested")
+
+    columns = sorted(rulebook.kinds, key=lambda kind: kind not in players)
+    edged = any(EDGE in rule.others for rule in rulebook.rules)
+    columns += [EDGE] * edged
+    return Contacts(
+        columns, {one: [cell(one, other) for other in columns] for one in columns if one in movers}
+    )
