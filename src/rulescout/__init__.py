@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from rulescout.core.display import Displayed
+
 if TYPE_CHECKING:
     from rulescout.agents.strategies.form import Strategy, load_strategy
     from rulescout.core.errors import InputError
@@ -102,3 +104,6 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+Displayed.render = lambda thing: import_module("rulescout.report.notebook").html_of(thing)

@@ -14,7 +14,7 @@ from rulescout.core.errors import InputError
 if TYPE_CHECKING:
     from rulescout.agents.strategies.form import Course
 
-STRATEGY_FILE, _LOG_FILE = "strategy.json", "experiments.txt"
+STRATEGY_FILE, _LOG_FILE, _PAGE = "strategy.json", "experiments.txt", "report.html"
 
 
 def strategy(
@@ -55,7 +55,7 @@ def strategy(
         course = run_course(name, opened, known, chosen, seed)
         _show(course, log, as_json, None, ())
         sys.exit(0 if course.mastered else 1)
-    folder = claim_folder(name, out, (STRATEGY_FILE, _LOG_FILE), overwrite)
+    folder = claim_folder(name, out, (STRATEGY_FILE, _LOG_FILE, _PAGE), overwrite)
     with progress() as bars:
         task = bars.add_task("Experimenting", total=None, unit="moves")
         course = find_strategy(opened, known, trials, chosen, moves, seed, lambda: bars.advance(task), name)
@@ -69,14 +69,16 @@ def _file(path: Path) -> Path:
 
 def _save(course: "Course", folder: Path) -> tuple[str, ...]:
     from rulescout.core.files import replacing
+    from rulescout.report.pages import course_page
 
     lines = [*course.analysis, "", *map(str, course.experiments)]
     with replacing(folder / _LOG_FILE) as draft:
         draft.write_text("\n".join(lines).strip() + "\n", encoding="utf-8", newline="\n")
+    course_page(course).save(folder / _PAGE)
     if not course.strategy:
-        return (_LOG_FILE,)
+        return _LOG_FILE, _PAGE
     course.strategy.save(folder / STRATEGY_FILE)
-    return STRATEGY_FILE, _LOG_FILE
+    return STRATEGY_FILE, _LOG_FILE, _PAGE
 
 
 def _show(course: "Course", log: bool, as_json: bool, folder: Path | None, files: tuple[str, ...]) -> None:

@@ -26,7 +26,7 @@ def _episode(episode: Episode) -> str:
 
     rules = episode.intents[-1].rulebook if episode.intents else None
     page = Page(title_of(episode), "play", rules, [episode])
-    add_replay(page, [(title_of(episode, "Episode"), episode)], tuple(dict.fromkeys(episode.actions)))
+    add_replay(page, [(title_of(episode, "Episode"), episode)])
     style = f"width: 100%; height: {640 if rules else 560}px; border: 0"
     document = escape(page.html(bare=True))
     return f'<iframe sandbox="allow-scripts" title="Replay" style="{style}" srcdoc="{document}"></iframe>'

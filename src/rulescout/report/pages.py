@@ -63,8 +63,7 @@ def watch_page(
 def course_page(course: Course) -> Page:
     trials = course.trials
     page = Page(course.game, "strategy", course.rulebook, course.episodes)
-    buttons = tuple(dict.fromkeys(move for episode in course.episodes for move in episode.actions))
-    commentator = add_replay(page, _numbered("Trial", course.episodes), buttons)
+    commentator = add_replay(page, _numbered("Trial", course.episodes))
     page.figures = {"mastered": "yes" if course.mastered else "no", "trials": str(len(trials))}
     page.figures |= {
         "first won trial": str(course.first_win or "none"),
@@ -78,7 +77,10 @@ def course_page(course: Course) -> Page:
     add_curves(page, commentator, course.episodes)
     if trials:
         numbers, wins = range(1, len(trials) + 1), [n for n, trial in enumerate(trials) if trial.won]
-        curves = {"Score": [trial.score for trial in trials], "Moves": [float(len(trial.moves)) for trial in trials]}
+        curves = {
+            "Score": [trial.score for trial in trials],
+            "Moves": [float(len(trial.moves)) for trial in trials],
+        }
         charts = [
             chart(f"{what} (a dot is a win)", "trial", numbers, ys, dotted=wins)
             for what, ys in curves.items()

@@ -1,16 +1,17 @@
 """The sections that pages have in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from rulescout.agents.strategies.form import Strategy
 from rulescout.agents.strategies.log import Experiment
 from rulescout.core.trace import Episode
 from rulescout.report.charts import chart, rolling
-from rulescout.report.commentary import Commentator
-from rulescout.report.contacts import contacts_of
-from rulescout.report.exhibits import rule_rows
 from rulescout.report.page import Page
+
+if TYPE_CHECKING:
+    from rulescout.report.commentary import Commentator
 
 # Following a move in the rules takes time, so a page has no more than this many.
 MOST_MOVES = 16_000
@@ -18,11 +19,17 @@ _WINDOW = 50
 
 
 def add_replay(
-    page: Page, titled: Iterable[tuple[str, Episode]], actions: Sequence[str]
-) -> Commentator | None:
+    page: Page, titled: Sequence[tuple[str, Episode]], actions: Sequence[str] = ()
+) -> "Commentator | None":
     """The episodes in order, as many as fit. With rules, each move has its prediction."""
-    film, left = page.film, MOST_MOVES
-    commentator = Commentator(film, page.rulebook, actions) if page.rulebook.motions else None
+    film, left, rules = page.film, MOST_MOVES, page.rulebook
+    pressed = {action for _, episode in titled for action in episode.actions}
+    actions = actions or sorted(pressed.union(*map(rules.buttons_of, rules.kinds)))
+    commentator = None
+    if rules.motions:
+        from rulescout.report.commentary import Commentator  # A page with no rules need not load the kernels.
+
+        commentator = Commentator(film, rules, actions)
     for title, episode in titled:
         if film.reel_of(episode) is not None:
             continue
@@ -37,21 +44,25 @@ def add_replay(
 
 
 def add_contacts(page: Page, episodes: Sequence[Episode]) -> None:
+    from rulescout.report.contacts import contacts_of
+
     contacts = contacts_of(page.rulebook, episodes)
     if contacts.rows:
         page.add("Contacts", "contacts", contacts=contacts)
 
 
-def add_rules(page: Page, commentator: Commentator | None, episodes: Sequence[Episode]) -> None:
+def add_rules(page: Page, commentator: "Commentator | None", episodes: Sequence[Episode]) -> None:
     """The rulebook and its table of contacts. `episodes` are those that it was learned from."""
     if commentator:
+        from rulescout.report.exhibits import rule_rows
+
         rows = rule_rows(page.film, commentator.model, commentator.moments)
         page.add("Rules", "kinds", names=page.rulebook.kinds)
         page.add("Rules", "rules", rows=rows, weight="right", seen="seen")
         add_contacts(page, episodes)
 
 
-def add_curves(page: Page, commentator: Commentator | None, lesson: Sequence[Episode]) -> None:
+def add_curves(page: Page, commentator: "Commentator | None", lesson: Sequence[Episode]) -> None:
     """How the rules grew, and how well they foresaw each move when it was made."""
     books = [intent.rulebook for episode in lesson for intent in episode.intents]
     if not commentator or not books:
