@@ -43,10 +43,14 @@ def add_replay(
     return commentator
 
 
-def add_contacts(page: Page, episodes: Sequence[Episode]) -> None:
+def add_contacts(page: Page, episodes: Sequence[Episode], only: Sequence[str] = ()) -> None:
+    """With `only`, no other kind has a row."""
     from rulescout.report.contacts import contacts_of
 
     contacts = contacts_of(page.rulebook, episodes)
+    contacts = contacts._replace(
+        rows={kind: row for kind, row in contacts.rows.items() if kind in (only or [kind])}
+    )
     if contacts.rows:
         page.add("Contacts", "contacts", contacts=contacts)
 

@@ -80,6 +80,6 @@ def mine_page(name: str, mined: "Mined", episodes: Sequence[Episode]) -> Page:
     page.add("Rules", "text", lines=[*notes, *mined.notes])
     if episodes and (ticks.before("form") >= 0).any():
         page.rulebook = rulebook_of(mined)
-        add_contacts(page, episodes)
+        add_contacts(page, episodes, page.rulebook.players)  # Mining tells only of the player's contacts.
     page.arrange("Rules", "Contacts")
     return page

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rulescout.core.observation import Object, Observation
 from rulescout.rules.language import EDGE
@@ -10,6 +10,8 @@ from rulescout.rules.model import holdings
 from rulescout.rules.printer import either, name
 from rulescout.studies.comparing.forks import Fork
 from rulescout.studies.wording import at, cell_of, counted, listing
+
+Shared = TypeVar("Shared", str, tuple[str, str])
 
 _ENDS = {"win": "the game is won", "lose": "the game is lost", "running": "the game goes on"}
 _FACINGS = {(0, -1): "up", (0, 1): "down", (-1, 0): "left", (1, 0): "right"}
@@ -114,11 +116,19 @@ class Account:
         seen, areas = self._before, Counter[str]()
         for thing in seen.objects:
             areas[thing.kind] += thing.w * thing.h
-        around = [t for side in self._sides for one in side for t in one.objects]
-        around = [t for t in set(around) if areas[t.kind] < _FLOOR * seen.width * seen.height]
+        # The two builds may number their objects differently, so an actor is known by what and where it is.
+        actors, floor = list(self._movers()), _FLOOR * seen.width * seen.height
+        things = {
+            t[1:]: t for side in self._sides for one in side for t in one.objects if areas[t.kind] < floor
+        }
+        places = {actor[1:] for actor in actors}
         pairs = set()
-        for actor in self._movers():
-            pairs |= {(actor.kind, t.kind) for t in around if t.id != actor.id and _overlap(actor, t)}
+        for actor in actors:
+            pairs |= {
+                (actor.kind, t.kind)
+                for t in things.values()
+                if _overlap(actor, t) and (t.kind != actor.kind or t[1:] not in places)
+            }
             if not (0 <= actor.x <= seen.width - actor.w and 0 <= actor.y <= seen.height - actor.h):
                 pairs.add((actor.kind, EDGE))
         return pairs
@@ -131,12 +141,15 @@ class Account:
         }
 
 
-def _common(sets: Sequence[set[str]]) -> list[str]:
-    """What most of them hold."""
+def _common(sets: Sequence[set[Shared]]) -> list[Shared]:
+    """What the most of them hold, if that is most of them."""
     tally = Counter(one for own in sets for one in own)
-    return sorted(
-        one for one, times in tally.items() if times == max(tally.values()) and 2 * times > len(sets)
-    )
+    least = max(len(sets) // 2 + 1, *tally.values(), 0)
+    return sorted(one for one, times in tally.items() if times >= least)
+
+
+def usual_meetings(accounts: Sequence[Account]) -> list[tuple[str, str]]:
+    return _common([account.meetings() for account in accounts])
 
 
 def summed_up(accounts: Sequence[Account]) -> str:
@@ -146,12 +159,10 @@ def summed_up(accounts: Sequence[Account]) -> str:
         tolls = _common([account.tolls() for account in accounts])
         when = f"when {listing(tolls)}" if tolls else f"at move {min(moves)}" + " or later" * (len(moves) > 1)
         return f"{when}: {first.words}"
-    pairs = _common([{"\0".join(pair) for pair in account.meetings()} for account in accounts])
-    if pairs:
-        actor = pairs[0].split("\0")[0]
-        others = [other for one, other in (pair.split("\0") for pair in pairs) if one == actor]
-        first = next(a for a in accounts if (actor, others[0]) in a.meetings())
-        return f"when {name(actor)} meets {either(others)}: {first.words}"
+    if pairs := usual_meetings(accounts):
+        others = [other for one, other in pairs if one == pairs[0][0]]
+        first = next(account for account in accounts if pairs[0] in account.meetings())
+        return f"when {name(pairs[0][0])} meets {either(others)}: {first.words}"
     return f"at move {min(moves)}: {first.words}" if len(moves) == 1 < len(accounts) else first.words
 
 

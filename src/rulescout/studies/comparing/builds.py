@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import chain, cycle
+from itertools import chain, cycle, islice
 
 from rulescout.agents.experiments import SURVIVE
 from rulescout.core.errors import InputError
@@ -181,8 +181,8 @@ class Builds:
         for suspect in naming.untried():
             if evidence := court.trial(suspect, pool, self._seed):
                 naming.convict(suspect, evidence)
-        if naming.wants_habits:
-            naming.add_habits(changed_habits(pairing.builds, self._habit_scripts()))
+        if length := naming.habit_moves:
+            naming.add_habits(changed_habits(pairing.builds, self._habit_scripts(length)))
         changes = naming.changes()
         if groups and not changes:
             self._found.notes.append(
@@ -190,10 +190,5 @@ class Builds:
             )
         return changes
 
-    def _habit_scripts(self) -> Iterator[Script]:
-        moves = 0
-        for number, script in enumerate(self._random_scripts(5000, 100)):
-            if number >= 40 and moves >= _HABITS * self._effort:
-                return
-            moves += len(script.actions)
-            yield script
+    def _habit_scripts(self, length: int) -> Iterator[Script]:
+        return islice(self._random_scripts(5000, length), self._effort * max(40, _HABITS // length))

@@ -65,7 +65,7 @@ def _look(seen: Observation) -> Hashable:
 
 
 def parting(one: Iterator[Observation], other: Iterator[Observation]) -> tuple[int, bool]:
-    """How many observations agree, and whether one then differs. The first run ends before the other starts."""
+    """How many observations agree, and whether one then differs. The runs may share a world."""
     looks = list(map(_look, one))
     agreed = next(
         (n for n, (look, seen) in enumerate(zip(looks, other, strict=False)) if look != _look(seen)), None

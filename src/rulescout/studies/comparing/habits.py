@@ -1,6 +1,6 @@
 """What chance decides shows only over many moves: how often a kind appears, how fast it goes, and turns."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -13,14 +13,19 @@ from rulescout.core.world import World
 from rulescout.rules.printer import name
 from rulescout.studies.comparing.forks import Script, run
 from rulescout.studies.comparing.results import Change
+from rulescout.studies.wording import counted
 
 # Some thirty habits are tested, so luck alone shows a change in one comparison of a thousand or fewer.
 _LUCK = 3e-5
+_USUAL = 0.05
 _WORDS = {
     "births": "{kind} appears {more} often: {now:.3g} times in 100 ticks, was {was:.3g}",
     "pace": "{kind} moves {more}: {now:.3g} cells in 100 ticks, was {was:.3g}",
     "turns": "{kind} turns {more} often: at {now:.0f}% of its steps, was {was:.0f}%",
 }
+
+_Gaits = dict[str, Counter[tuple[int, float]]]
+"""For each kind, its steps by the ticks since the one before and by their length in cells."""
 
 
 class _Share(NamedTuple):
@@ -28,7 +33,10 @@ class _Share(NamedTuple):
     whole: float
 
 
-def _habits(seen: Sequence[Observation], vocabulary: Vocabulary) -> dict[tuple[str, str], _Share]:
+def _habits(
+    seen: Sequence[Observation], vocabulary: Vocabulary, gaits: _Gaits
+) -> dict[tuple[str, str], _Share]:
+    """An episode's share in each habit of each kind. Its steps are added to `gaits`."""
     tables = [vocabulary.translate(one).table for one in seen]
     rows, ticks = np.concatenate(tables), np.repeat(np.arange(len(seen)), list(map(len, tables)))
     order = np.argsort(rows[:, ID], kind="stable")
@@ -38,6 +46,11 @@ def _habits(seen: Sequence[Observation], vocabulary: Vocabulary) -> dict[tuple[s
     moved = steps.any(axis=1)
     movers, ways = rows[moved], np.sign(steps[moved])
     again = movers[1:, ID] == movers[:-1, ID]
+    strides = (np.abs(steps[moved][1:]).sum(axis=1) / seen[0].cell).round(2)
+    for kind, *step in zip(
+        *(row[again].tolist() for row in (movers[1:, KIND], np.diff(ticks[moved]), strides)), strict=True
+    ):
+        gaits[vocabulary.names[kind]][step[0], step[1]] += 1
 
     def tally(table: np.ndarray, weights: np.ndarray) -> list[float]:
         return list(np.bincount(table[:, KIND], weights, kinds))
@@ -55,7 +68,7 @@ def _habits(seen: Sequence[Observation], vocabulary: Vocabulary) -> dict[tuple[s
 
 
 def _luck(pairs: Sequence[tuple[_Share, _Share]]) -> float:
-    """How likely luck alone is to favour one build so much. Under luck, each pair could as well be swapped."""
+    """How likely luck alone is to favour one build so much. By luck, any pair could as well be swapped."""
     # What the new build has more than its share of the pair's whole would give it.
     excess = np.array(
         [new.part - (old.part + new.part) * new.whole / (old.whole + new.whole) for old, new in pairs]
@@ -65,28 +78,49 @@ def _luck(pairs: Sequence[tuple[_Share, _Share]]) -> float:
     return float(2 * ndtr(-abs(excess.sum()) / np.sqrt(excess @ excess))) if excess.any() else 1.0
 
 
-def changed_habits(builds: tuple[World, World], scripts: Iterable[Script]) -> list[tuple[str, Change]]:
-    """The changes, clearest first, each with the habit's name. Each script is played in both builds."""
+def _gait(steps: Counter[tuple[int, float]]) -> tuple[int, float] | None:
+    """The least usual wait between steps, and the usual length of one."""
+    waits, lengths = Counter[int](), Counter[float]()
+    for (wait, length), times in steps.items():
+        waits[wait] += times
+        lengths[length] += times
+    usual = [wait for wait, times in waits.items() if times >= _USUAL * steps.total()]
+    return (min(usual), lengths.most_common(1)[0][0]) if usual else None
+
+
+def _in_words(habit: str, kind: str, pairs: Sequence[tuple[_Share, _Share]], gaits: Sequence[_Gaits]) -> str:
+    old, new = (_gait(own[kind]) for own in gaits)
+    if habit != "births" and old and new and old != new:
+        ways = [
+            f"{length:g} cell{'s' * (length != 1)} every {counted(wait, 'tick')}"
+            for wait, length in (new, old)
+        ]
+        return f"{name(kind)} now moves {ways[0]}; was {ways[1]}"
+    was, now = (100 * sum(p[side].part for p in pairs) / sum(p[side].whole for p in pairs) for side in (0, 1))
+    return _WORDS[habit].format(kind=name(kind), more="more" if now > was else "less", now=now, was=was)
+
+
+def changed_habits(builds: tuple[World, World], scripts: Iterable[Script]) -> list[Change]:
+    """The changes, clearest first. Each script is played in both builds."""
     vocabulary, found, moves = Vocabulary(), defaultdict(list), 0
+    gaits: list[_Gaits] = [defaultdict(Counter), defaultdict(Counter)]
     for script in scripts:
-        old, new = (list(run(build, script)) for build in builds)
-        length = min(len(old), len(new))
-        habits = [_habits(seen[:length], vocabulary) for seen in (old, new)]
+        runs = [list(run(build, script)) for build in builds]
+        length = min(map(len, runs))
+        old, new = (_habits(seen[:length], vocabulary, own) for seen, own in zip(runs, gaits, strict=True))
         moves += length - 1
-        for key in habits[1]:
-            was = habits[0].get(key, _Share(0, habits[1][key].whole * (key[0] == "births")))
-            if was.whole and habits[1][key].whole:
-                found[key].append((was, habits[1][key]))
-    changes = []
-    for luck, (habit, kind) in sorted((_luck(pairs), key) for key, pairs in found.items()):
-        pairs = found[habit, kind]
-        was_, now = (
-            100 * sum(p[side].part for p in pairs) / sum(p[side].whole for p in pairs) for side in (0, 1)
+        for key, now in new.items():
+            was = old.get(key, _Share(0, now.whole * (key[0] == "births")))
+            if was.whole and now.whole:
+                found[key].append((was, now))
+    evidence = f"Counted over {moves:,} fresh moves in each build; luck would do this with a chance of "
+    return [
+        Change(
+            "rule",
+            _in_words(habit, kind, found[habit, kind], gaits),
+            f"{evidence}{luck:.0e}",
+            frozenset([kind]),
         )
-        if luck < _LUCK:
-            words = _WORDS[habit].format(
-                kind=name(kind), more="more" if now > was_ else "less", now=now, was=was_
-            )
-            evidence = f"Counted over {moves:,} fresh moves in each build; luck would do this with a chance of {luck:.0e}"
-            changes.append((habit, Change("rule", words, evidence, frozenset([kind]))))
-    return changes
+        for luck, (habit, kind) in sorted((_luck(pairs), key) for key, pairs in found.items())
+        if luck < _LUCK
+    ]

@@ -1,20 +1,30 @@
 """From the evidence to a short list of changes, each named once and in the best words that there are."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from rulescout.studies.comparing.accounts import Account, summed_up
+from rulescout.studies.comparing.accounts import Account, summed_up, usual_meetings
 from rulescout.studies.comparing.forks import Fork
 from rulescout.studies.comparing.results import Change
 from rulescout.studies.comparing.topics import Suspect, merged
 from rulescout.studies.comparing.trials import Court
 
-_SAMPLE, _TESTED = 10, 2
+_SAMPLE, _TESTED, _HABIT_MOVES = 12, 2, 100
 # A suspect accounts for a fork if it turns a whole fact, and has a part in it if it shifts one this much.
 _WHOLE, _PART = 0.9, 0.15
 
 
 def _kinds(fork: Fork) -> frozenset[str]:
     return frozenset(str(about) for sort, about in fork.subjects if sort in ("place", "count", "held"))
+
+
+def _varied(forks: Sequence[Fork]) -> list[Fork]:
+    """The earliest of each level first, since levels hold different kinds."""
+    seen, ranks = Counter[int](), {}
+    for fork in forks:
+        seen[fork.script.level] += 1
+        ranks[fork] = seen[fork.script.level]
+    return sorted(forks, key=ranks.__getitem__)
 
 
 class Naming:
@@ -28,7 +38,7 @@ class Naming:
 
     def name_forks(self, groups: Sequence[Sequence[Fork]]) -> None:
         """Each group holds forks at which the same things differ, earliest first."""
-        for group in groups:
+        for group in map(_varied, groups):
             if self._shared or any(fork.is_certain for fork in group[:_TESTED]):
                 self._explain(
                     list(group[:_SAMPLE]) if self._shared else [f for f in group[:_SAMPLE] if f.is_certain]
@@ -36,7 +46,29 @@ class Naming:
             else:
                 self._doubted = True
 
+    def _blame(self, suspect: Suspect, forks: Sequence[Fork]) -> None:
+        if all(suspect.topic != other.topic for other in self._convicted):
+            self._convicted[suspect] = Account(forks[0]).evidence, forks[0]
+
     def _explain(self, forks: list[Fork]) -> None:
+        if forks[0].subjects == {("score", "")}:
+            for suspect, own in self._court.repricings(forks):
+                self._blame(suspect, own)
+                forks = [fork for fork in forks if fork not in own]
+            if len(forks) < _SAMPLE / 3 and self._convicted:
+                return
+        forks = self._by_foresight(forks)
+        # A turn shows only a move later, but the builds part where the two kinds met.
+        pairs = usual_meetings(list(map(Account, forks))) if len(forks) > 1 else []
+        topics = {("contact", *sorted(pair)) for pair in pairs}
+        blamed = [suspect for suspect in self._court.suspects if suspect.topic in topics]
+        for suspect in blamed:
+            self._blame(suspect, forks)
+        if forks and not blamed:
+            self._unexplained.append(forks)
+
+    def _by_foresight(self, forks: list[Fork]) -> list[Fork]:
+        """Blame suspects whose new lines turn the old build's move into the new's. Returns the rest."""
         shares = {s: {fork: self._court.share_in(s, fork) for fork in forks} for s in self._court.suspects}
         left = forks
         while left and shares:
@@ -48,11 +80,9 @@ class Naming:
             usual = len(partly) >= max(3, 0.6 * len(left)) or best in self._convicted
             if not (usual or (wholly and not self._is_lucky(wholly[0]))) or not partly:
                 break
-            clearest = (wholly or partly)[0]
-            self._convicted.setdefault(best, (Account(clearest).evidence, clearest))
+            self._blame(best, wholly or partly)
             left = [fork for fork in left if fork not in partly]
-        if left:
-            self._unexplained.append(left)
+        return left
 
     def _is_lucky(self, fork: Fork) -> bool:
         """Whether all that differs could be the work of chance: births, and the steps of what roams."""
@@ -67,7 +97,8 @@ class Naming:
         return all(about in born or (sort == "place" and about not in sure) for sort, about in fork.subjects)
 
     def untried(self) -> list[Suspect]:
-        return [suspect for suspect in self._court.suspects if suspect not in self._convicted]
+        settled = {suspect.topic for suspect in self._convicted}
+        return [suspect for suspect in self._court.suspects if suspect.topic not in settled]
 
     def convict(self, suspect: Suspect, evidence: str) -> None:
         self._convicted[suspect] = evidence, None
@@ -76,17 +107,25 @@ class Naming:
     def _named(self) -> set[str]:
         return set[str]().union(*(one.kinds for one in self._convicted), *(one.kinds for one in self._habits))
 
-    @property
-    def wants_habits(self) -> bool:
-        """Whether some difference may yet be a change in the odds."""
-        open_ = [forks[0] for forks in self._unexplained if not _kinds(forks[0]) <= self._named]
-        return self._doubted or any(map(self._is_lucky, open_))
+    def _is_vague(self, forks: Sequence[Fork]) -> bool:
+        """Whether forks are better told as a habit: they may be luck, or steps that no contact explains."""
+        steps = all(sort in ("place", "facing") for sort, _ in forks[0].subjects)
+        return self._is_lucky(forks[0]) or (steps and not usual_meetings(list(map(Account, forks))))
 
-    def add_habits(self, habits: Sequence[tuple[str, Change]]) -> None:
-        # With the same luck, a kind that is at no fork differs only because of something else.
+    @property
+    def habit_moves(self) -> int:
+        """How long the episodes must be to show what may yet be a change of habit, or 0 if nothing may."""
+        vague = [f for f in self._unexplained if not _kinds(f[0]) <= self._named and self._is_vague(f)]
+        starts = [len(forks[0].script.actions) for forks in vague] + [0] * self._doubted
+        return _HABIT_MOVES + 2 * min(starts) if starts else 0
+
+    def add_habits(self, habits: Sequence[Change]) -> None:
+        """They come clearest first."""
+        # With the same luck, a kind that is at no fork mostly differs because of something else.
         forked = {kind for forks in self._unexplained for kind in _kinds(forks[0])}
-        for _, change in habits:
-            if not change.kinds <= self._named and (self._doubted or change.kinds <= forked):
+        for change in habits:
+            first = not self._convicted and not self._habits
+            if not change.kinds <= self._named and (first or change.kinds <= forked or not self._shared):
                 self._habits.append(change)
 
     def changes(self) -> list[Change]:
@@ -100,7 +139,7 @@ class Naming:
         # One more draw anywhere changes everybody's luck, so a lucky fork is told only for want of another.
         for forks in sorted(self._unexplained, key=lambda forks: self._is_lucky(forks[0])):
             kinds = _kinds(forks[0])
-            told = kinds and any(kinds <= change.kinds for change in changes)
+            told = kinds and kinds <= {kind for change in changes for kind in change.kinds}
             if not told and not (changes and self._is_lucky(forks[0])):
                 accounts = list(map(Account, forks))
                 changes.append(

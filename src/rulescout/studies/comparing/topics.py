@@ -48,6 +48,10 @@ def assembled(topics: Topics) -> Rulebook:
     )
 
 
+def _is_one_sided(rule: Rule) -> bool:
+    return rule.is_exception or not rule.others or any(c.word in ABOUT_IT for c in rule.conditions)
+
+
 def _meaning(line: Line) -> object:
     """A line, whichever side it is told from, in whatever order, and leaving out its odds."""
     if isinstance(line, Motion):
@@ -56,8 +60,7 @@ def _meaning(line: Line) -> object:
         )
     if isinstance(line, Ending):
         return line.outcome
-    one_sided = line.is_exception or not line.others or any(c.word in ABOUT_IT for c in line.conditions)
-    told = line if one_sided or line.subjects <= line.others else line.mirrored()
+    told = line if _is_one_sided(line) or line.subjects <= line.others else line.mirrored()
     return replace(
         told, effects=tuple(sorted(told.effects)), conditions=tuple(sorted(told.conditions)), chance=1
     )
@@ -117,15 +120,40 @@ class Suspect:
         gone = [] if any(getattr(line, "conditions", ()) for line in self.new) else had
         news = [f"{who} no longer {does} {whom}" for who, does, whom in gone if (who, does, whom) not in has]
         news += [f"{who} now {does} {whom}" for who, does, whom in has if (who, does, whom) not in had]
-        was, now = (" / ".join(map(in_words, lines)) for lines in (self.old, self.new))
-        start = was.rpartition(": ")[0] + ": "
-        if not now or not was:
-            told = f"was: {was}" if news and was else f"no longer: {was}" if was else f"now: {now}"
-        elif now.startswith(start) and len(self.old) == len(self.new) == 1:
-            told = f"{start}now {now.removeprefix(start)}; was {was.removeprefix(start)}"
-        else:
-            told = f"now: {now}; was: {was}"
+        parts, come = [], list(self.new)
+        for line in self.old:
+            twins = ((other, _edit_in_words(line, other)) for other in come)
+            twin, edit = next(((other, edit) for other, edit in twins if edit), (None, ""))
+            come = [other for other in come if other is not twin]
+            parts.append((line, edit))
+        was, now = (
+            " / ".join(in_words(line) for line, edit in parts if not edit),
+            " / ".join(map(in_words, come)),
+        )
+        rest = (
+            f"now: {now}; was: {was}"
+            if was and now
+            else f"now: {now}"
+            if now
+            else was and f"no longer: {was}"
+        )
+        told = "; ".join(filter(None, [*(edit for _, edit in parts), rest]))
         return f"{', and '.join(dict.fromkeys(news))} ({told})" if news else told
+
+
+def _edit_in_words(old: Line, new: Line) -> str:
+    """If two rules apply in the same cases, how their effects differ. Otherwise nothing."""
+    if not isinstance(old, Rule) or not isinstance(new, Rule):
+        return ""
+    new = new.mirrored() if new.subjects != old.subjects and not _is_one_sided(new) else new
+    (start, _, was), (other_start, _, now) = (in_words(rule).rpartition(": ") for rule in (old, new))
+    if start != other_start:
+        return ""
+    gone, come = (
+        ", ".join(p for p in a.split(", ") if p not in b.split(", ")) for a, b in ((was, now), (now, was))
+    )
+    edit = f"now {come}; was {gone}" if gone and come else f"now also {come}" if come else f"no longer {gone}"
+    return f"{start}: {edit}"
 
 
 def suspects(old: Topics, new: Topics, roughly: bool = False) -> list[Suspect]:

@@ -14,6 +14,7 @@ from rulescout.rules.language import Ending, Motion, Rule
 from rulescout.rules.model import Model
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.comparing.forks import Fork, Pairing, Script
+from rulescout.studies.comparing.scores import repricings
 from rulescout.studies.comparing.topics import Suspect, Topics, assembled, suspects, topics_of
 from rulescout.studies.foresight import Forecast, Moment, forecast, may_apply, moments_of
 from rulescout.studies.replays import rerun
@@ -58,6 +59,9 @@ class Court:
     def _bears_on(self, suspect: Suspect, moment: Moment) -> bool:
         sides = zip((suspect.old, suspect.new), self.books, strict=True)
         return any(may_apply(line, book, moment) for lines, book in sides for line in lines)
+
+    def repricings(self, forks: Sequence[Fork]) -> Iterator[tuple[Suspect, list[Fork]]]:
+        return repricings(self._model(0), {fork: list(self.moments(fork.episodes[0])) for fork in forks})
 
     def share_in(self, suspect: Suspect, fork: Fork) -> float:
         """How many of the facts that differ at a fork go the new build's way with the suspect's new lines."""
