@@ -18,11 +18,18 @@ def bench(
     as_json: Json = False,
 ) -> None:
     """Measure a simulator's speed on one core."""
+    from rulescout.worlds.make import is_rulesheet, make
+
+    if is_rulesheet(game):
+        from rulescout.cli.match import bench_game, refuse
+
+        refuse({"--rules": rules, "--level": level})
+        bench_game(game, seconds, as_json)
+        return
     from rulescout.cli.screen import ensure_compiled, out, progress
     from rulescout.core.simulator import Simulated
     from rulescout.rules.model import simulate
     from rulescout.rules.parser import load
-    from rulescout.worlds.make import make
 
     world, rulebook = make(game), load(rules) if rules else None
     ensure_compiled()

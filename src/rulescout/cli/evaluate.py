@@ -35,7 +35,7 @@ def _show(results: Sequence["Result"], true_model: bool) -> None:
 
 
 def evaluate(
-    games: Annotated[list[str], Argument(metavar="GAME...", help="Bundled games or VGDL files.")],
+    games: Annotated[list[str], Argument(metavar="GAME...", help="Bundled games, VGDL files or .kif files.")],
     agent: Annotated[
         list[str] | None,
         Option(help="Who plays: scout, fma, miner or random, or several, as in fma,random. [default: scout]"),
@@ -66,14 +66,15 @@ def evaluate(
     from rulescout.cli.options import parse_levels
     from rulescout.cli.screen import ensure_compiled, err, progress
     from rulescout.studies.planning import Planning
-    from rulescout.worlds.make import make
+    from rulescout.worlds.make import is_rulesheet, make
 
     planning = Planning(planner, true_model, steps, milliseconds)
     chosen = None if levels is None else parse_levels(levels)
     check_free([report] if report else [], overwrite)
     for game in games:
         make(game)  # Bad input should fail before the wait for the compiler.
-    ensure_compiled()
+    if not all(map(is_rulesheet, games)):
+        ensure_compiled()
     from rulescout.cli.folders import save_report
     from rulescout.report.tallies import eval_page
     from rulescout.studies.evaluate import Study

@@ -80,6 +80,10 @@ def play(
     planner: PlannerName = "scout",
     steps: Steps = None,
     milliseconds: Milliseconds = None,
+    role: Annotated[str | None, Option(help="In a GDL game, the role to play. [default: the first]")] = None,
+    opponents: Annotated[
+        str | None, Option(help="In a GDL game, how the others play: random or search. [default: random]")
+    ] = None,
     level: Level = 0,
     seed: Seed = 0,
     trace: Annotated[Path | None, Option(help="Save the episode in this Parquet file.")] = None,
@@ -98,6 +102,16 @@ def play(
         return
     if game is None:
         raise InputError("name a GAME to play, or give --replay FILE")
+    from rulescout.worlds.make import is_rulesheet, make
+
+    if is_rulesheet(game):
+        from rulescout.cli.match import play_match, refuse
+
+        refuse({"--rules": rules, "--level": level, "--trace": trace, "--movie": movie, "--map": show_map})
+        play_match(game, role, opponents or "random", human, planner, steps, milliseconds, seed, as_json)
+        return
+    if role or opponents:
+        raise InputError("--role and --opponents are for GDL games")
     from rulescout.cli.screen import ensure_compiled, out
     from rulescout.core.parquet import save_trace
     from rulescout.core.trace import Episode, Trace
@@ -107,7 +121,6 @@ def play(
     from rulescout.rules.parser import load
     from rulescout.rules.rulebook import Rulebook
     from rulescout.studies.planning import Planning
-    from rulescout.worlds.make import make
 
     world, planning = make(game), Planning(planner, true_model, steps, milliseconds)
     if (rules is not None) + true_model + human != 1:

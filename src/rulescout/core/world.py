@@ -26,7 +26,18 @@ class World(Protocol):
         """Make one move."""
 
 
+def check_shows_objects(world: World) -> None:
+    if hasattr(world, "rulesheet"):
+        raise InputError(
+            "is a GDL game, whose rules are given and which shows no objects; "
+            "the commands for it are strategy, play, eval --true-model and bench",
+            world.rulesheet.source,
+        )
+
+
 def check_levels(world: World, levels: Sequence[int]) -> None:
+    """Refuse to go on unless an agent can be shown the objects of each of these levels."""
+    check_shows_objects(world)
     if not len(levels):
         raise InputError("no level was given to play on")
     for level in levels:

@@ -57,7 +57,7 @@ class _Search(NamedTuple):
     known: Any
     counts: Words
     marks: NDArray[np.int64]
-    """The atoms of the state being expanded, and those of the first, each at the place that its hash gives."""
+    """The atoms of the state being expanded, and those of the first, each placed by its hash."""
     atoms: NDArray[np.int64]
     moves: Words
 

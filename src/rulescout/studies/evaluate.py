@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -19,11 +20,13 @@ from rulescout.plan.budget import Budget
 from rulescout.plan.planners import planner_named
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.baselines import BASELINES, baseline, play_baseline
+from rulescout.studies.gdl import Match, random_match, search_baseline
 from rulescout.studies.lessons import Lesson, play_at_random
 from rulescout.studies.planning import Planning
 from rulescout.studies.standard import EPISODES, MOVES, learning_seed, split_levels, trial_seed
 from rulescout.studies.warmup import load_kernels
-from rulescout.worlds.make import make
+from rulescout.worlds.gdl.game import GdlGame
+from rulescout.worlds.make import is_rulesheet, make
 
 
 @dataclass(frozen=True)
@@ -106,10 +109,26 @@ def _player(agent: str, world: World, model: Any, planning: Planning) -> Callabl
     return partial(planning.play, world, model)
 
 
+@cache
+def _match_player(agent: str, name: str, planning: Planning) -> Callable[[int, int], Match]:
+    """The same for a GDL game, which has one level."""
+    game = GdlGame(name)
+    if agent == "random":
+        return lambda level, seed: random_match(game, seed)
+    search = partial(search_baseline, game, planner=planning.planner, milliseconds=planning.milliseconds)
+    with suppress(InputError):  # Each match reports it.
+        search(0, 1)  # Grounding and loading the kernels are no part of a match's time.
+    return lambda level, seed: search(seed, planning.steps)
+
+
 def _test(game: str, result: Result, model: Any, planning: Planning) -> Result:
     if result.error:
         return result
-    play = _player(result.agent, _world(game), model, planning)
+    play: Callable[[int, int], Episode | Match]
+    if is_rulesheet(game):
+        play = _match_player(result.agent, game, planning)
+    else:
+        play = _player(result.agent, _world(game), model, planning)
     start = time.process_time()
     try:
         episode = play(result.level, result.seed)
@@ -120,11 +139,16 @@ def _test(game: str, result: Result, model: Any, planning: Planning) -> Result:
     return replace(result, won=episode.won, score=episode.score, moves=moves, ms_per_move=pace)
 
 
-def _test_levels(game: str, planning: Planning, levels: Sequence[int] | None) -> Sequence[int]:
+def _test_levels(
+    game: str, agents: Sequence[str], planning: Planning, levels: Sequence[int] | None
+) -> Sequence[int]:
     world = make(game)
+    if is_rulesheet(game) and set(agents) <= {"random", *["scout"] * planning.true_model}:
+        for level in levels or ():
+            world.reset(level)  # It refuses a level that it lacks.
+        return world.levels
+    levels = split_levels(world)[1] if levels is None else levels
     planning.check(world)
-    if levels is None:
-        return split_levels(world)[1]
     check_levels(world, levels)
     return levels
 
@@ -151,7 +175,7 @@ class Study:
             if "scout" not in agents and planning != Planning():
                 reason = "does not plan" if agent == "random" else "has a search of its own"
                 raise InputError(f"the {agent} agent {reason}, so it takes no planner, model or budget")
-        self._levels = {game: _test_levels(game, planning, levels) for game in games}
+        self._levels = {game: _test_levels(game, agents, planning, levels) for game in games}
         stems = [Path(game).stem for game in self._levels]
         names = {
             game: stem if stems.count(stem) == 1 else game

@@ -8,7 +8,7 @@ from random import Random
 from rulescout.core.errors import InputError, unknown
 from rulescout.core.logic import is_win
 from rulescout.plan.budget import STEPS, Budget, Planner
-from rulescout.plan.planners import planner_named
+from rulescout.plan.planners import check_planner, planner_named
 from rulescout.worlds.gdl.game import GdlGame
 from rulescout.worlds.gdl.world import GdlWorld, Player
 
@@ -63,7 +63,8 @@ def search_baseline(
         raise InputError(
             f"{unknown('kind of opponent', opponents, OPPONENTS)} (kinds: {', '.join(OPPONENTS)})"
         )
-    GdlWorld(game, role)  # A wrong role should fail before the wait for the grounder.
+    GdlWorld(game, role)  # Bad input should fail before the wait for the grounder.
+    check_planner(planner, None if planner == "scout" else Budget(steps or STEPS, milliseconds))
     grounded = game.with_engine(lambda engine: engine.grounded)
     budget = Budget(steps or (STEPS if grounded else _UNGROUNDED_STEPS), milliseconds)
     rival = _by_tree_search(seed + _OTHER_STREAM, budget) if opponents == "search" else None
@@ -110,7 +111,7 @@ def _by_planner(name: str, seed: int, budget: Budget) -> Player:
 
     def move(world: GdlWorld, role: int) -> str:
         simulator, legal = world.simulator(), world.legal()
-        action = world.game.with_engine(planner).choose(simulator, world.state())
+        action = world.game.with_engine(lambda engine: planner(engine)).choose(simulator, world.state())
         # As in the simulator, an action that is not legal stands for one that is.
         return simulator.actions[action] if simulator.actions[action] in legal else legal[action % len(legal)]
 

@@ -17,7 +17,7 @@ from rulescout.rules.parser import parse
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.standard import MOVES, trial_seed
 from rulescout.worlds.gdl.game import GdlGame
-from rulescout.worlds.make import Game, locate, make
+from rulescout.worlds.make import Game, is_rulesheet, make
 
 TRIALS = 10
 
@@ -32,8 +32,7 @@ def open_game(game: Game | GdlGame) -> tuple[str, World | GdlGame]:
         return Path(game.rulesheet.source).stem, game
     if not isinstance(game, str | os.PathLike):
         return type(game).__name__, make(game)
-    given = not str(game).startswith("gym:") and locate(game).suffix.lower() == ".kif"
-    return Path(game).stem, GdlGame(game) if given else make(game)
+    return Path(game).stem, GdlGame(game) if is_rulesheet(game) else make(game)
 
 
 def find_strategy(

@@ -10,6 +10,7 @@ from rulescout.core.world import World
 
 BUNDLED = Path(__file__).parent / "games"
 _GYM = "gym:"
+_RULESHEETS = ".kif", ".gdl"
 
 
 class Environment(Protocol):
@@ -23,8 +24,19 @@ Game = str | os.PathLike[str] | World | Environment
 
 
 def bundled() -> list[str]:
-    """The names of the games that come with the package."""
+    """The names of the VGDL games that come with the package."""
     return sorted(file.stem for file in BUNDLED.glob("*.txt") if "_lvl" not in file.stem)
+
+
+def bundled_rulesheets() -> list[str]:
+    """The names of the GDL games that come with the package."""
+    return sorted(file.stem for file in BUNDLED.glob("*.kif"))
+
+
+def is_rulesheet(game: object) -> bool:
+    """Whether `game` names a GDL game."""
+    named = isinstance(game, str | os.PathLike)
+    return named and (game in bundled_rulesheets() or Path(str(game)).suffix.lower() in _RULESHEETS)
 
 
 def locate(game: str | os.PathLike[str]) -> Path:
@@ -32,13 +44,17 @@ def locate(game: str | os.PathLike[str]) -> Path:
     path = Path(game)
     if game in bundled():
         return BUNDLED / f"{game}.txt"
+    if game in bundled_rulesheets():
+        return BUNDLED / f"{game}.kif"
     if path.exists():
         return path
     if path.suffix or len(path.parts) > 1:
-        siblings = [file.name for file in path.parent.glob("*.txt") if "_lvl" not in file.stem]
+        pattern = f"*{path.suffix}" if is_rulesheet(game) else "*.txt"
+        siblings = [file.name for file in path.parent.glob(pattern) if "_lvl" not in file.stem]
         nearest = get_close_matches(path.name, siblings, n=1)
         raise InputError("no such file" + "".join(f"; the nearest is '{name}'" for name in nearest), path)
-    raise InputError(f"{unknown('game', str(game), bundled())} (bundled: {', '.join(bundled())})")
+    names = [*bundled(), *bundled_rulesheets()]
+    raise InputError(f"{unknown('game', str(game), names)} (bundled: {', '.join(names)})")
 
 
 def _from_gymnasium(game: object) -> World:
@@ -62,6 +78,11 @@ def make(game: Game) -> World:
         return game
     if not isinstance(game, str | os.PathLike) or str(game).startswith(_GYM):
         return _from_gymnasium(game)
+    if is_rulesheet(game):
+        from rulescout.worlds.gdl.game import GdlGame
+        from rulescout.worlds.gdl.world import GdlWorld
+
+        return GdlWorld(GdlGame(game))
     path = locate(game)
     from rulescout.worlds.vgdl.world import VgdlWorld  # Importing an engine is slow.
 

@@ -87,7 +87,7 @@ class Translation:
                 yield self._rule(self._atom(kept), rest, f"start({self._term(kept[1])})")
 
     def _alarms(self, rule: Rule) -> Iterator[str]:
-        """For each sum in a rule, one that holds if it is too large while all that can do without it holds."""
+        """For each sum in a rule, a rule that holds if it is too large and the rest of the body holds."""
         alarm = NEXT_PAST_BOUND if relation(rule.head) in self._after_moves else PAST_BOUND
         sums = self._sums(rule.body)
         for number, (literal, (result, value)) in enumerate(sums.items()):

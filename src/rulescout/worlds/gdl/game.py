@@ -32,8 +32,8 @@ Result = TypeVar("Result")
 class GdlGame:
     """A bundled game, or the game in a `.kif` file. `LogicGame` describes its methods.
 
-    They ask the prover, so a game is ready at once. It is grounded only for searches and playouts, and only if
-    that takes no more than `most_rules` rules.
+    They ask the prover, so a game is ready at once. It is grounded only for searches and playouts, and only
+    if that takes no more than `most_rules` rules.
     """
 
     def __init__(self, game: str | os.PathLike[str] | Rulesheet, most_rules: int = MOST_RULES) -> None:
@@ -92,7 +92,7 @@ class GdlGame:
         return self.with_engine(lambda engine: deque(engine.play_out(start, count, seed), maxlen=1)[0])
 
     def with_engine(self, use: Callable[["Engine"], Result]) -> Result:
-        """Call `use` with the game's engine. While it runs past the numeric bound, call it with a wider one."""
+        """Call `use` with the game's engine, and with a wider one if it runs past the numeric bound."""
         from rulescout.worlds.gdl.engines import build  # Importing the kernels is slow.
 
         while True:

@@ -36,7 +36,7 @@ class Ground:
 
 
 def ground(sheet: Rulesheet, initial: State, bound: int, most_rules: int) -> Ground | None:
-    """The instances of the rules, with arithmetic as far as `bound`, or None if they are beyond the budget."""
+    """The instances of the rules, with arithmetic as far as `bound`; None if they are past the budget."""
     if bound > LARGEST_BOUND:
         return None
     translation = Translation(sheet, initial, bound)

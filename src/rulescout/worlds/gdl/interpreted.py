@@ -3,6 +3,8 @@
 Fluents and moves are numbered as they come to light, so a simulator offers the moves known when it was made.
 """
 
+# ruff: noqa: RET504  # A value leaves an objmode block only by name.
+
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache

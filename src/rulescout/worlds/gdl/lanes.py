@@ -1,4 +1,4 @@
-"""A value of 512 bits for kernels, one for each of as many playouts. LLVM fits it to the processor's vectors."""
+"""A value of 512 bits for kernels, a bit for each playout. LLVM fits it to the processor's vectors."""
 
 import operator
 from typing import Any, Protocol

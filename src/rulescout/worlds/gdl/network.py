@@ -139,8 +139,8 @@ class _Graph:
         distances = dijkstra(self._edges, indices=np.concatenate(outputs), unweighted=True, min_only=True)
         return np.flatnonzero(np.isfinite(distances))
 
-    def in_order(self, atoms: NDArray[np.int64]) -> NDArray[np.int64]:
-        return atoms[np.argsort(self._component[atoms], kind="stable")]
+    def in_order(self, atoms: NDArray[np.integer]) -> Numbers:
+        return atoms[np.argsort(self._component[atoms], kind="stable")].astype(np.int32)
 
     def rules(self, nodes: Numbers, first: int) -> tuple[Numbers, Numbers, Numbers]:
         """The heads, lengths and literals of the distinct rules for the nodes from `first` on."""

@@ -106,7 +106,7 @@ def _close(wiring: Wiring, nodes: Rows, start: int, end: int) -> None:
 @routine
 def _evaluate(wiring: Wiring, nodes: Rows, start: int, end: int) -> None:
     for cycle in range(len(wiring.cycles)):
-        first, after = np.int64(wiring.cycles[cycle, 0]), np.int64(wiring.cycles[cycle, 1])
+        first, after = wiring.cycles[cycle, 0], wiring.cycles[cycle, 1]
         if start <= first < end:
             _sweep(wiring, nodes, start, first)
             _close(wiring, nodes, first, after)
@@ -142,7 +142,7 @@ def _count(nodes: Rows, scratch: Rows, start: int, end: int) -> int:
 @kernel
 def _draw(run: Run, scratch: Rows, digits: int, wanting: Lanes) -> Lanes:
     """Draw a number below the count in each `wanting` lane. Returns those in which the count is zero."""
-    counted = spread(0)
+    counted: Lanes = spread(0)
     for digit in range(digits):
         counted |= read(scratch, _COUNT + digit)
     empty, wanting = wanting & ~counted, wanting & counted
@@ -161,7 +161,7 @@ def _draw(run: Run, scratch: Rows, digits: int, wanting: Lanes) -> Lanes:
 
 @routine
 def _choose(wiring: Wiring, batch: Batch, role: int) -> None:
-    """Make a legal move in each playout, by counting the draw down: it is the move that takes it below zero."""
+    """Make a move in each playout: count the draw down, and take the legal move at which it borrows."""
     run, nodes, scratch = record(batch.run, RUN), batch.nodes, batch.scratch
     start, end, wanting = wiring.first_moves[role], wiring.first_moves[role + 1], read(scratch, _PLAYING)
     digits = _count(nodes, scratch, wiring.blocks.legal + start, wiring.blocks.legal + end)
