@@ -12,36 +12,44 @@ Indices = NDArray[np.intp]
 # Of a kind this common, whatever has not moved is taken to be itself, which keeps matching quick.
 _CROWD = 100
 _PLACE = slice(X, Y + 1)
-# Beside an observation's columns: the last step taken, and whether it was taken in the last tick.
-_STEP, _MOVING = slice(6, 8), 8
+# Beside an observation's columns: the last step taken, whether it was taken in the last tick, and for how many
+# ticks the object has been missing.
+_STEP, _MOVING, _MISSED = slice(6, 8), 8, 9
 
 
 class Tracker:
     """Follows one episode. An object moves at most `reach` pixels a tick, unless it is alone of its kind.
 
-    Given the `screen`'s width and height, what leaves at one edge may come back at the other.
+    Given the `screen`'s width and height, what leaves at one edge may come back at the other. With `patience`,
+    an object that is not seen for up to so many ticks is expected to go on as it went, and none ever leaps.
     """
 
-    def __init__(self, reach: int, screen: tuple[int, int] | None = None) -> None:
-        self._reach, self._screen = reach, screen
-        self._known: Rows = np.empty((0, _MOVING + 1), np.int32)
+    def __init__(self, reach: int, screen: tuple[int, int] | None = None, patience: int = 0) -> None:
+        self._reach, self._screen, self._patience = reach, screen, patience
+        self._known: Rows = np.empty((0, _MISSED + 1), np.int32)
         self._ids = 0
 
     def follow(self, rows: Rows) -> Rows:
         """From rows of kind, x, y, w and h, the table of an observation. The rows keep their order."""
-        old, now = self._known, np.zeros((len(rows), _MOVING + 1), np.int32)
+        old, now = self._known, np.zeros((len(rows), _MISSED + 1), np.int32)
         now[:, ID], now[:, KIND : _STEP.start] = -1, rows
         for kind in np.unique(now[:, KIND]):
             then, here = np.flatnonzero(old[:, KIND] == kind), np.flatnonzero(now[:, KIND] == kind)
             earlier, later = self._match(old[then], now[here])
             then, here = then[earlier], here[later]
             step = self._steps(old[then, _PLACE], now[here, _PLACE])
+            step = np.where(old[then, _MISSED, None] > 0, old[then, _STEP], step)
             moved = step.any(axis=1)
             now[here, ID], now[here, _MOVING] = old[then, ID], moved
             now[here, _STEP] = np.where(np.expand_dims(moved, 1), step, old[then, _STEP])
         fresh = np.flatnonzero(now[:, ID] < 0)
         now[fresh, ID] = self._ids + np.arange(len(fresh))
         self._known, self._ids = now, self._ids + len(fresh)
+        if self._patience:
+            missed = old[(old[:, _MISSED] < self._patience) & ~np.isin(old[:, ID], now[:, ID])]
+            missed[:, _PLACE] += missed[:, _STEP] * missed[:, _MOVING, None]
+            missed[:, _MISSED] += 1
+            self._known = np.vstack([now, missed])
         return now[:, : _STEP.start].copy()
 
     def _steps(self, start: Rows, end: Rows) -> Rows:
@@ -54,7 +62,8 @@ class Tracker:
     def _match(self, old: Rows, now: Rows) -> tuple[Indices, Indices]:
         """Pairs of rows that are the same object."""
         if len(old) == len(now) and (
-            len(old) == 1 or (np.array_equal(old[:, _PLACE], now[:, _PLACE]) and not old[:, _MOVING].any())
+            (len(old) == 1 and not self._patience)
+            or (np.array_equal(old[:, _PLACE], now[:, _PLACE]) and not old[:, _MOVING].any())
         ):
             return np.arange(len(old)), np.arange(len(old))
         if len(old) <= _CROWD:
@@ -72,7 +81,7 @@ class Tracker:
         swerve = ((steps - old[:, None, _STEP]) ** 2).sum(axis=2)
         moving = old[:, None, _MOVING] == 1
         costs = np.minimum(length + 0.1 * moving, swerve + 0.1 * ~moving) / self._reach**2
-        near = abs(steps).max(axis=2, initial=0) <= self._reach
+        near = abs(steps).max(axis=2, initial=0) <= self._reach * (1 + old[:, None, _MISSED] / 4)
         # Only what was heading for an edge comes back at the far one.
         wraps = (steps != now[None, :, _PLACE] - old[:, None, _PLACE]).any(axis=2)
         near &= ~wraps | (swerve == 0)

@@ -38,10 +38,11 @@ def _collide(scene: Scene, handle: int, bounces: bool) -> None:
         thing.x = max(thing.x, 0 if edge else other.x + other.w)
     else:
         thing.x = min(thing.x, (book.width if edge else other.x) - thing.w)
+    rest = (UNIT - 1) * (way >= DOWN)  # Right against it, so that the least push meets it again.
     if way & 1:
-        body.vx, body.rest_x = -across(way) * abs(body.vx) * bounces, UNIT // 2
+        body.vx, body.rest_x = -across(way) * abs(body.vx) * bounces, rest
     else:
-        body.vy, body.rest_y = -along(way) * abs(body.vy) * bounces, UNIT // 2
+        body.vy, body.rest_y = -along(way) * abs(body.vy) * bounces, rest
     book.halted = 1
 
 
