@@ -33,6 +33,7 @@ def diff(
 ) -> None:
     """Say what changed between two builds or two rulebooks. The exit status is 1 if something did."""
     from rulescout.cli.screen import ensure_compiled, out, stages
+    from rulescout.core.world import check_shows_objects
     from rulescout.studies.comparing.study import diff, is_rulebook
     from rulescout.worlds.make import make
 
@@ -41,6 +42,8 @@ def diff(
         found = diff(old, new, chosen)
     else:
         builds = make(old), make(new)  # Bad input should fail before the wait for the compiler.
+        for build in builds:
+            check_shows_objects(build)
         ensure_compiled()
         with stages() as tell:
             found = diff(*builds, chosen, seed, effort, tell)

@@ -8,6 +8,7 @@ from rulescout.cli.options import check_free
 from rulescout.cli.screen import ensure_compiled, out
 from rulescout.core.parquet import save_trace
 from rulescout.core.trace import Trace
+from rulescout.core.world import check_shows_objects
 from rulescout.report.movies import check_movie_path, save_movie
 from rulescout.studies.replays import load_replay
 from rulescout.studies.wording import name_of
@@ -20,7 +21,7 @@ def run_replay(
     """Run it in `game`, or else in the game that it names. The exit status is 1 if it is broken."""
     replay = load_replay(file)
     game = game or replay.game_from(file.parent)
-    world = make(game)
+    check_shows_objects(world := make(game))
     if movie:
         check_movie_path(movie)
     check_free([path for path in (trace, movie) if path], overwrite)

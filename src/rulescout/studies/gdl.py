@@ -111,7 +111,7 @@ def _by_planner(name: str, seed: int, budget: Budget) -> Player:
 
     def move(world: GdlWorld, role: int) -> str:
         simulator, legal = world.simulator(), world.legal()
-        action = world.game.with_engine(lambda engine: planner(engine)).choose(simulator, world.state())
+        action = world.game.with_engine(planner).choose(simulator, world.state())
         # As in the simulator, an action that is not legal stands for one that is.
         return simulator.actions[action] if simulator.actions[action] in legal else legal[action % len(legal)]
 

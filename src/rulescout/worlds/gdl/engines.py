@@ -1,6 +1,6 @@
 """What runs a GDL game for the planners: the network where it can be had, and otherwise the prover."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Protocol
 
 from rulescout.core.joint import JointSimulator
@@ -15,7 +15,7 @@ from rulescout.worlds.gdl.interpreted import Interpreted
 from rulescout.worlds.gdl.network import wire
 
 
-class Engine(Protocol):
+class Engine(Hashable, Protocol):
     grounded: bool
 
     def encode(self, state: State, role: int) -> Words:
