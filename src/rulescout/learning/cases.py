@@ -17,6 +17,7 @@ from rulescout.learning.places import (
     Places,
     Roles,
     Tick,
+    has_heir,
     lying_at,
     only_place,
     outside,
@@ -26,6 +27,7 @@ from rulescout.learning.places import (
 from rulescout.learning.steps import covers
 from rulescout.learning.tally import counted
 from rulescout.rules.layout import (
+    DIAGONAL,
     EDGE_KIND,
     NO_WAY,
     STRAIGHT,
@@ -33,14 +35,20 @@ from rulescout.rules.layout import (
     across,
     along,
     among,
+    rims,
+    way_of,
 )
-from rulescout.rules.tracks import BEFORE, BORN, HEADING
+from rulescout.rules.tracks import BEFORE, BORN, HEADING, HOME_X, HOME_Y
 
 CASE = counted(
     "kind moment steered age heading early_sure early_maybe late_sure late_maybe struck aimed met_last ahead "
-    "fate turned dx dy landed became makes leaves shoots"
+    "fate turned dx dy landed became marks makes leaves shoots up left down right"
 )
-IDLE, WENT, STAYED, STRAYED, WRAPPED, VANISHED = range(6)
+IDLE, WENT, STAYED, GLANCED, REBOUNDED, STRAYED, WRAPPED, VANISHED = range(8)
+# The bits of `marks`. The first four are the directions in which it was as far as the screen goes.
+OFF_SIDE, OFF_END, SLANTED, PASSED, HOME, STOOD = (1 << bit for bit in range(4, 10))
+# New objects turn up beside a kind this common by mere chance.
+_COMMON = 20
 OLDEST = 101
 
 
@@ -59,16 +67,21 @@ class Case(Protocol):
     struck: int  # The shots that were made on top of it in this very tick.
     aimed: int  # The shots that would have been, had they not been spent at once and so never seen.
     met_last: int  # What a straight mover met at its previous step, which explains a turn seen now.
-    ahead: int  # What lay one cell before the avatar.
+    ahead: int  # What lay one cell before the avatar; for that, the avatar if it stood still.
     fate: int
     turned: int  # Where a straight mover with a known heading went.
     dx: int  # How far it strayed.
     dy: int
     landed: int  # What lay exactly where it strayed to.
     became: int  # The avatar's new form, or -1.
+    marks: int
     makes: int  # What appeared where it ended up,
     leaves: int  # where it began,
-    shoots: int  # and one cell before it.
+    shoots: int  # one cell before it,
+    up: int  # and one cell to each side.
+    left: int
+    down: int
+    right: int
     count: int
 
 
@@ -110,11 +123,12 @@ def _near(one: Places, other: Places) -> bool:
 
 @kernel
 def _meet_edge(tick: Tick, case: Case, one: Words, at: Places) -> None:
-    beyond = 0
+    beyond = at.wraps
     for place in range(7):
         beyond |= outside(tick, one, at.x[place], at.y[place]) << place
     case.early_sure |= (at.early & ~beyond == 0) << EDGE_KIND
     case.early_maybe |= (at.early & beyond != 0) << EDGE_KIND
+    beyond &= ~at.wraps
     case.late_sure |= (at.late & ~beyond == 0) << EDGE_KIND
     case.late_maybe |= (at.loose & beyond != 0) << EDGE_KIND
 
@@ -125,11 +139,15 @@ def _judge(tick: Tick, case: Case, then: Words, at: Places, breed: Breed) -> Non
     if at.after < 0:
         case.fate = VANISHED
     elif goal >= 0 and same_place(at, goal, END):
-        case.fate = IDLE if goal == START else WENT
-        if goal < START and breed.style == STRAIGHT and then[HEADING] != NO_WAY:
+        case.fate = IDLE if goal == START else WRAPPED if at.wraps >> goal & 1 else WENT
+        if goal < START and breed.style == STRAIGHT and case.heading != NO_WAY:
             case.turned = goal
     elif same_place(at, START, END):
         case.fate = STAYED
+    elif breed.diagonal and goal >= 0 and at.x[END] == then[X] and at.y[END] == at.y[goal]:
+        case.fate = GLANCED
+    elif breed.diagonal and goal >= 0 and at.y[END] == then[Y] and at.x[END] == at.x[goal]:
+        case.fate = REBOUNDED
     else:
         case.fate, case.dx, case.dy = STRAYED, at.x[END] - then[X], at.y[END] - then[Y]
         far = 2 * abs(case.dx) >= tick.width - then[W] or 2 * abs(case.dy) >= tick.height - then[H]
@@ -139,6 +157,31 @@ def _judge(tick: Tick, case: Case, then: Words, at: Places, breed: Breed) -> Non
             other = tick.after[row]
             if row != at.after and other[X] == at.x[END] and other[Y] == at.y[END]:
                 case.landed |= 1 << other[KIND]
+
+
+@kernel
+def _mark(tick: Tick, roles: Roles, case: Case, then: Words, at: Places, breed: Breed) -> None:
+    goal, last_x, last_y = only_place(at.early), tick.width - then[W], tick.height - then[H]
+    # The avatar may be sent home from where it tried to go.
+    place = goal if case.steered or at.after < 0 else END
+    if place >= 0:
+        case.marks |= rims(at.x[place], at.y[place], last_x, last_y)
+    if breed.diagonal and goal >= 0:
+        case.marks |= SLANTED | OFF_SIDE * (not 0 <= at.x[goal] <= last_x)
+        case.marks |= OFF_END * (not 0 <= at.y[goal] <= last_y)
+    if at.after < 0:
+        case.marks |= PASSED * has_heir(tick, roles, at)
+    elif case.steered:
+        case.marks |= HOME * (at.x[END] == then[HOME_X] and at.y[END] == then[HOME_Y])
+    case.marks |= STOOD * (case.steered and goal == START)
+
+
+@routine
+def _is_common(tick: Tick, kind: int) -> bool:
+    count = 0
+    for row in range(len(tick.before)):
+        count += tick.before[row, KIND] == kind
+    return count >= _COMMON
 
 
 @kernel
@@ -157,6 +200,12 @@ def _witness(tick: Tick, case: Case, then: Words, at: Places, born: Words, shot:
                 case.makes |= bit
             elif way != NO_WAY and dx == across(way) * tick.cell and dy == along(way) * tick.cell:
                 case.shoots |= bit
+            side = way_of(dx, dy)
+            if side != NO_WAY and abs(dx + dy) == tick.cell and not _is_common(tick, then[KIND]):
+                case.up |= bit * (side == 0)
+                case.left |= bit * (side == 1)
+                case.down |= bit * (side == 2)
+                case.right |= bit * (side == 3)
 
 
 @kernel
@@ -180,18 +229,21 @@ def _meet_all(tick: Tick, roles: Roles, places: Sequence[Places], out: Sequence[
 
 
 @kernel
-def _aim(tick: Tick, roles: Roles, places: Sequence[Places], x: int, y: int, out: Sequence[Case]) -> int:
-    """Mark what may have been in the way of a shot made at this place, and return its kinds."""
-    kinds = 0
-    for row in range(len(tick.before) if roles.fires[tick.button] else 0):
+def _face(tick: Tick, roles: Roles, places: Sequence[Places], out: Sequence[Case]) -> None:
+    """Mark what lay before the avatar, and what may have been in the way of a shot made there."""
+    avatar, own = tick.before[tick.avatar], out[tick.avatar]
+    x = avatar[X] + across(avatar[HEADING]) * tick.cell
+    y = avatar[Y] + along(avatar[HEADING]) * tick.cell
+    own.ahead = lying_at(tick, avatar, x, y)
+    stood, shots = places[tick.avatar].early == 1 << START, roles.fires[tick.button]
+    for row in range(len(tick.before) if stood or shots else 0):
         at, other = places[row], tick.before[row]
-        for place in range(7):
-            if at.loose >> place & 1 and covers(
-                tick.before[tick.avatar], x, y, other, at.x[place], at.y[place]
-            ):
-                out[row].aimed = roles.fires[tick.button] * (at.after < 0)
-                kinds |= 1 << other[KIND]
-    return kinds
+        if stood and row != tick.avatar and covers(avatar, x, y, other, other[X], other[Y]):
+            out[row].ahead = 1 << avatar[KIND]
+        for place in range(7 if shots else 0):
+            if at.loose >> place & 1 and covers(avatar, x, y, other, at.x[place], at.y[place]):
+                out[row].aimed = shots * (at.after < 0)
+                own.ahead |= 1 << other[KIND]
 
 
 @entry
@@ -211,23 +263,32 @@ def find_cases(
     place_all(tick, breeds, roles, places)
     _meet_all(tick, roles, places, out)
     player = 1 << tick.before[tick.avatar, KIND] if tick.avatar >= 0 else 0
+    if player and tick.before[tick.avatar, HEADING] != NO_WAY:
+        _face(tick, roles, places, out)
     for row in range(len(tick.before)):
         case, then, at = out[row], tick.before[row], places[row]
         breed = breeds[then[KIND]]
         case.kind, case.steered, case.count = then[KIND], row == tick.avatar, 1
-        case.heading, case.turned, case.became = then[HEADING], NO_WAY, -1
+        case.heading, case.turned, case.became = (
+            then[HEADING] if then[HEADING] < DIAGONAL else NO_WAY,
+            NO_WAY,
+            -1,
+        )
+        if breed.diagonal:
+            case.heading = NO_WAY
         if among(then[KIND], roles.mortal):
             case.age = min(tick.tick - then[BORN], OLDEST)
         _judge(tick, case, then, at, breed)
+        lively = among(then[KIND], roles.lively)
+        if lively or at.after < 0:
+            _mark(tick, roles, case, then, at, breed)
         if at.after >= 0:
             met_after[at.after] = met_before[row] if case.fate == IDLE else case.early_sure
             if tick.after[at.after, KIND] != then[KIND]:
                 case.became = tick.after[at.after, KIND]
         if case.turned != NO_WAY:
             case.met_last = met_before[row]
-        if case.steered and then[HEADING] != NO_WAY:
-            x, y = then[X] + across(then[HEADING]) * tick.cell, then[Y] + along(then[HEADING]) * tick.cell
-            case.ahead = lying_at(tick, then, x, y) | _aim(tick, roles, places, x, y, out)
         eventful = case.fate >= STRAYED or case.became >= 0 or case.makes | case.leaves | case.shoots
-        personal = case.steered or (case.early_maybe | case.late_maybe) & player
+        eventful = eventful or case.up | case.left | case.down | case.right or (tick.last and lively)
+        personal = case.steered or (case.early_maybe | case.late_maybe | case.ahead) & player
         case.moment = tick.moment if eventful or personal else -1

@@ -1,12 +1,13 @@
 """Finding what blocks, turns, removes and makes objects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from rulescout.learning.cases import VANISHED
 from rulescout.learning.cover import best_of
 from rulescout.learning.evidence import Evidence
+from rulescout.learning.heirs import Heirs
 from rulescout.learning.options import Option, Subjects, Unexplained, births, option_of, own_fates
 from rulescout.learning.proposals import Proposal
 from rulescout.learning.reading import applied, names_in, occurred, of_kinds
@@ -19,7 +20,7 @@ class Contacts:
     """Explains events one rule at a time, best first, leaving out those that `known` rules explain."""
 
     def __init__(self, evidence: Evidence, cases: Records, known: Sequence[Rule], motions: Rulebook) -> None:
-        self._evidence, self._known, self._motions = evidence, known, motions
+        self._evidence, self._cases, self._known, self._motions = evidence, cases, known, motions
         self._forms = tuple(evidence.forms)
         groups = [self._forms, *((kind,) for kind in evidence.kinds if kind not in self._forms)]
         self._groups = {group: cases[of_kinds(evidence, cases, group)] for group in groups if group}
@@ -30,35 +31,55 @@ class Contacts:
         for subjects, cases in self._groups.items():
             for options in own_fates(self._evidence, subjects, cases):
                 unexplained = np.ones(len(cases), np.int64)
-                self._explain(options, unexplained)
-                left = (unexplained > 0) & (cases["fate"] == VANISHED)
-                if options[0].effect.word == "vanishes" and subjects != self._forms and left.any():
-                    cleared = self._explain_clearing(subjects[0], cases[left])
-                    unexplained[np.isin(cases["moment"], cleared)] = 0
-                    options[0].fades = True
-                    self._choose(options, unexplained)
+                if options[0].effect.word == "vanishes" and subjects != self._forms:
+                    self._explain_vanishing(options[0], cases, unexplained)
+                else:
+                    self._explain(options, unexplained)
+        heirs = Heirs(self._evidence, self._cases, self._known)
+        self._rules = [heirs.bequeathed(rule) for rule in self._rules]
         for number in np.flatnonzero(self._born.any(axis=0)):
-            options = list(births(self._evidence, self._groups, self._evidence.kinds[number], self._all))
-            self._explain(options, self._born[:, number])
+            kind = self._evidence.kinds[number]
+            if kind not in heirs.kinds:
+                options = list(births(self._evidence, self._groups, kind, self._all))
+                self._explain(options, self._born[:, number], tuple(self._rules))
         return self._rules
+
+    def _explain_vanishing(self, option: Option, cases: Records, unexplained: Unexplained) -> None:
+        """Sure causes first, then whatever removed all of the kind at once, and only then chance."""
+        option.unsure = False
+        self._explain([option], unexplained)
+        left = (unexplained > 0) & (cases["fate"] == VANISHED)
+        if left.any():
+            for cleared in self._explain_clearings(option.subjects[0], cases[left]):
+                unexplained[np.isin(cases["moment"], cleared)] = 0
+            option.unsure = option.fades = True
+            self._choose([option], unexplained)
 
     @property
     def _all(self) -> list[Rule]:
         return [*self._known, *self._rules]
 
-    def _explain_clearing(self, kind: str, vanished: Records) -> Records:
-        """Look for a contact that removed or changed all of a kind, and return the moments explained."""
+    def _explain_clearings(self, kind: str, vanished: Records) -> Iterator[Records]:
+        """Look for contacts that removed or changed all of a kind, and yield the moments explained."""
         evidence = self._evidence
         vanished = vanished[occurred(evidence, Phrase("clears", (kind,)), vanished)[1]]
-        moments = vanished["moment"]
-        if not len(moments):
-            return moments
-        heirs = names_in(evidence, np.bitwise_and.reduce(vanished["makes"], keepdims=True))
+        left = np.full(len(self._born), -1)
+        np.bitwise_and.at(left, vanished["moment"], vanished["makes"])
+        # Of several kinds that appeared on them all, the first is the heir.
+        firsts = left[vanished["moment"]] & -left[vanished["moment"]]
+        for first in np.unique(firsts):
+            heirs = names_in(evidence, np.array([first]))
+            yield self._explain_clearing(kind, heirs, vanished[firsts == first])
+
+    def _explain_clearing(self, kind: str, heirs: list[str], vanished: Records) -> Records:
+        evidence, moments = self._evidence, vanished["moment"]
         effect = Phrase("converts", (kind, heirs[0])) if heirs else Phrase("clears", (kind,))
+        # One thing that vanished once, far from the player, proves no link to what happened elsewhere.
+        lone = vanished["count"].sum() < 2
         options = [
             option_of(evidence, subjects, cases, effect, 1 if subjects == self._forms else 3)
             for subjects, cases in self._groups.items()
-            if subjects != (kind,)
+            if subjects != (kind,) and (subjects == self._forms or not lone)
         ]
         for option in options:
             option.events = option.cases["moment"]
@@ -70,9 +91,9 @@ class Contacts:
             self._born[explained, evidence.kinds.index(heirs[0])] = 0
         return explained
 
-    def _explain(self, options: list[Option], unexplained: Unexplained) -> None:
+    def _explain(self, options: list[Option], unexplained: Unexplained, found: Sequence[Rule] = ()) -> None:
         for option in options:
-            for rule in self._known:
+            for rule in (*self._known, *found):
                 for effect in rule.effects:
                     if _implies(effect, option.effect) and set(rule.party(effect)) & set(option.subjects):
                         covered = applied(self._evidence, rule, effect, option.cases, option.positive)

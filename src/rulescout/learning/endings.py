@@ -1,6 +1,7 @@
 """Finding what ends the game: guess from last ticks, and refute on all the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Literal
 
@@ -9,9 +10,9 @@ import numpy as np
 from rulescout.core.observation import LOSE, OUTCOMES, RUNNING, WIN
 from rulescout.learning.cover import Clause, Examples, Test, Truth, best_clause
 from rulescout.learning.evidence import Evidence
-from rulescout.learning.reading import applied, names_in, of_the_game, thresholds
+from rulescout.learning.reading import firings, names_in, of_the_game, thresholds
 from rulescout.learning.tally import Records
-from rulescout.rules.language import Ending, Phrase, Rule, Support
+from rulescout.rules.language import DIRECTIONS, REMOVALS, Ending, Phrase, Rule, Support, Trigger
 
 _ENDING_BITS = 20
 _EVERY = slice(None)
@@ -63,24 +64,25 @@ def fit_endings(
     """Endings for the games that `known` and `rules` do not explain. One that a contact causes is a rule."""
     endings: list[Ending] = []
     touches: list[Rule] = []
-    own = cases[cases["steered"] == 1]
+    kept = cases[cases["moment"] >= 0]
     outcomes: tuple[Literal["lose", "win"], ...] = ("lose", "win")
     for outcome in outcomes:
         last = evidence.moments["outcome"] == OUTCOMES.index(outcome)
         for ending in known:
             last &= ~(holds(evidence, ending) & (ending.outcome == outcome))
         for rule in (rule for rule in rules if rule.does(outcome)):
-            last[own["moment"][applied(evidence, rule, Phrase(outcome), own, last[own["moment"]])]] = False
-        while last.any() and (clause := _explain(evidence, own, last)):
+            last &= firings(evidence, rule, kept) == 0
+        while last.any() and (clause := _explain(evidence, _causes(evidence, cases, rules, last), last)):
             last[clause.covered] = False
             first, *rest = clause.labels
             support = Support(1, clause.hits)
             if isinstance(first, Phrase):
-                endings.append(Ending(outcome, clause.labels, support))
+                endings.append(Ending(outcome, clause.labels + _also(evidence, clause, outcome), support))
             else:
-                trigger, others = first
-                effects, forms = (Phrase(outcome),), tuple(evidence.forms)
-                touches.append(Rule(forms, trigger, others, effects, tuple(rest), support=support))
+                conditions = first.conditions + tuple(rest)
+                touches.append(
+                    replace(first, effects=(Phrase(outcome),), conditions=conditions, support=support)
+                )
     endings += [ending for ending in _exhaustions(evidence, rules) if ending not in (*known, *endings)]
     return endings, touches
 
@@ -107,7 +109,42 @@ def _exhaustions(evidence: Evidence, rules: Sequence[Rule]) -> Iterator[Ending]:
             yield Ending("lose", (Phrase("lacks", (name,), (1,)),), Support(1, int((lost & low).sum())))
 
 
-def _explain(evidence: Evidence, own: Records, last: Truth) -> Clause | None:
+def _also(evidence: Evidence, clause: Clause, outcome: str) -> tuple[Phrase, ...]:
+    """A kind that appeared with every such win, and never before one. A plan that skips it may be a trap."""
+    moments = evidence.moments
+    if outcome != "win" or clause.labels[0].word != "none":
+        return ()
+    always = np.bitwise_and.reduce(moments["present"][clause.covered])
+    fresh = always & ~np.bitwise_or.reduce(moments["present0"]) & ~evidence.mask(evidence.forms)
+    return tuple(Phrase("some", (kind,)) for kind in names_in(evidence, np.array([fresh]))[:1])
+
+
+def _causes(evidence: Evidence, cases: Records, rules: Sequence[Rule], last: Truth) -> Iterator[Test]:
+    """Contacts and places that may have ended games, each as a rule with the moments in which it held."""
+    own, forms, count = cases[cases["steered"] == 1], tuple(evidence.forms), len(evidence.moments)
+    triggers: tuple[tuple[Trigger, str, float], ...] = (
+        ("touches", "late_sure", 4),
+        ("runs into", "early_sure", 4.5),
+    )
+    for trigger, field, cost in triggers:
+        met = np.zeros(count, np.int64)
+        met[own["moment"]] = own[field]
+        for kind in names_in(evidence, met[last]):
+            yield Test(Rule(forms, trigger, (kind,), ()), cost, met & evidence.mask([kind]) != 0)
+    kept = cases[cases["moment"] >= 0]
+    for rule in rules:
+        if rule.trigger != "always" and rule.chance == 1 and rule.effects[0].word in REMOVALS:
+            yield Test(replace(rule, effects=()), 7, firings(evidence, rule, kept) > 0)
+    ending = kept[last[kept["moment"]] & (kept["steered"] == 0)]
+    for kind, marks in set(ending[["kind", "marks"]].tolist()):
+        for way in (way for way in range(4) if marks >> way & 1):
+            there = cases["moment"][(cases["kind"] == kind) & (cases["marks"] >> way & 1 == 1)]
+            if (there >= 0).all():
+                rule = Rule((evidence.kinds[kind],), "always", (), (), (Phrase("rim", (DIRECTIONS[way],)),))
+                yield Test(rule, 12, np.isin(np.arange(count), there))
+
+
+def _explain(evidence: Evidence, causes: Iterable[Test], last: Truth) -> Clause | None:
     moments = evidence.moments
     running = moments["outcome"] == RUNNING
     counts = last | running
@@ -116,17 +153,15 @@ def _explain(evidence: Evidence, own: Records, last: Truth) -> Clause | None:
         Test(guess, cost, counts & of_the_game(evidence, guess, _EVERY, False))
         for guess, cost in guesses.items()
     ]
-    for trigger, field, cost in (("touches", "late_sure", 4), ("runs into", "early_sure", 4.5)):
-        met = np.zeros(len(moments), np.int64)
-        met[own["moment"]] = own[field]
-        for kind in names_in(evidence, met[last]):
-            triggers.append(Test((trigger, (kind,)), cost, counts & (met & evidence.mask([kind]) != 0)))
+    triggers += [cause._replace(truth=cause.truth & counts) for cause in causes]
 
     def conditions(clause: Clause) -> Iterator[Test]:
         before = not isinstance(clause.labels[0], Phrase)
         ended = moments[clause.covered[last[clause.covered]]]
         choices = [*thresholds(evidence, ended["held0" if before else "held"])]
         choices += [(Phrase("none", (kind,)), 4) for kind in evidence.kinds if kind not in evidence.forms]
+        shown = np.bitwise_and.reduce(ended["present"], keepdims=True) & evidence.mask(evidence.forms)
+        choices += [(Phrase("some", (form,)), 5) for form in names_in(evidence, shown)]
         choices.append((Phrase("late", (), (int(ended["tick"].min()),)), 8))
         for condition, cost in choices:
             yield Test(condition, cost + 2, of_the_game(evidence, condition, clause.covered, before))

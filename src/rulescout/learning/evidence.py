@@ -95,7 +95,8 @@ class Evidence:
         _, after, avatar_after, counts, held = self._last
         button, number = self.actions.index(action), len(self._ticks)
         screen = seen.width, seen.height, seen.cell
-        self._ticks.append(Tick(before, after, avatar, avatar_after, number, seen.tick, button, *screen))
+        when = number, seen.tick, button, seen.outcome != "running"
+        self._ticks.append(Tick(before, after, avatar, avatar_after, *when, *screen))
         if number == len(self._moments):
             self._moments = np.concatenate([self._moments, np.zeros_like(self._moments)])
         moment = self._moments[number]
@@ -111,7 +112,7 @@ class Evidence:
             moment["born"][kind] += 1
         self._appeared |= int(_BITS[born > 0].sum())
         self._vanished |= int(_BITS[counts0 + born > counts].sum())
-        steps: Records = np.empty(len(after), STEP)
+        steps: Records = np.empty(len(after) + 1, STEP)
         movers = np.empty(len(after), np.int32)
         facing = FACINGS.get(seen.facing, NO_WAY)
         count = find_steps(

@@ -55,7 +55,7 @@ def _untested(
     evidence: Evidence, cases: Records, rulebook: Rulebook, known: Rulebook
 ) -> tuple[tuple[str, str], ...]:
     players = rulebook.players
-    tools = rulebook.made_by(*players)
+    tools = rulebook.tools_of(*players)
     screens = np.unique(evidence.moments["present0"])
     pairs = []
     for mover in dict.fromkeys([*players, *tools, *rulebook.shoved_by(*players, *tools)]):

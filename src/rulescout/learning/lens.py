@@ -39,7 +39,9 @@ class Lens:
         for rule in (rule for rule in rulebook.rules if rule.trigger == "always"):
             shot = mask([effect.names[0] for effect in rule.effects if effect.word == "shoots"], kinds)
             fires[[actions.index(c.names[0]) for c in rule.conditions if c.word == "pressed"]] |= shot
-        shots = mask(rulebook.made_by(*forms), kinds)
+        # What the avatar makes by no button is more likely a misreading than a shot.
+        fired = tuple(rule for rule in rulebook.rules if any(c.word == "pressed" for c in rule.conditions))
+        shots = mask(Rulebook(rules=fired).made_by(*forms), kinds)
         self.roles = Roles(lively | appeared, shots, appeared & vanished, walls, obstacles, fires)
         # Whatever steps in an unknown direction is read alike, whether it wanders, chases or flees.
         gaits = {
@@ -47,7 +49,8 @@ class Lens:
             for kind, motion in moving.items()
             for style in [motion.style if kind in rulebook.predictable else "random"]
         }
-        self._reading = self.roles[:3], [masks.tolist() for masks in self.roles[3:]], gaits, loads
+        wraps = rulebook.wrapping
+        self._reading = self.roles[:3], [masks.tolist() for masks in self.roles[3:]], gaits, loads, wraps
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Lens) and self._reading == other._reading

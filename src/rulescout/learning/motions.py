@@ -13,7 +13,7 @@ from rulescout.learning.steps import BITS, FITS, LONGEST_GAP, MISSES, PLAYER
 from rulescout.learning.strides import regular_steps, speed_of, strides_of, tally_of, total
 from rulescout.learning.tally import Records
 from rulescout.rules.language import DIRECTIONS, Motion, Phrase, Rule, Support
-from rulescout.rules.layout import NO_WAY
+from rulescout.rules.layout import DIAGONAL, NO_WAY
 from rulescout.rules.rulebook import Rulebook
 
 # A chase or a beat must explain this much more than chance before it is believed.
@@ -66,7 +66,29 @@ def _pursuit(evidence: Evidence, kind: int) -> dict[str, Any]:
     return {"style": "away" if away else "toward", "targets": targets}
 
 
+def _paced(motion: Motion, steps: Records) -> Motion:
+    """Objects have paces of their own if each one's last gap foretells its next better than one period."""
+    steps = steps[(steps["gap"] > 0) & (steps["pace"] > 0)]
+    kept, usual = total(steps[steps["gap"] == steps["pace"]]), tally_of(steps["gap"], steps).most_common(1)
+    if total(steps) < 30 or kept < max(0.7 * total(steps), usual[0][1] + 0.1 * total(steps)):
+        return motion
+    return replace(motion, own_pace=True, period=usual[0][0], delay=0)
+
+
+def _is_diagonal(steps: Records) -> bool:
+    return total(steps[abs(steps["dx"]) == abs(steps["dy"])]) > max(2, total(steps) / 2)
+
+
+def _flattened(steps: Records) -> Records:
+    """Diagonal steps as steps along one axis, with no heading."""
+    flat = steps[abs(steps["dx"]) == abs(steps["dy"])]
+    flat["dy"], flat["way"], flat["heading"] = 0, 0, NO_WAY
+    return flat
+
+
 def _own_motion(evidence: Evidence, kind: str, steps: Records) -> Motion:
+    if _is_diagonal(steps):
+        return replace(_own_motion(evidence, kind, _flattened(steps)), diagonal=True, heading=None)
     speed = speed_of(steps)
     regular = regular_steps(steps, speed)
     if not len(regular):
@@ -74,9 +96,10 @@ def _own_motion(evidence: Evidence, kind: str, steps: Records) -> Motion:
     period = _period(regular)
     support = Support(round(total(regular) / total(steps), 2), total(steps))
     motion = Motion((kind,), "straight", speed, period, _delay(regular, period), support=support)
-    headed = regular[regular["heading"] != NO_WAY]
+    headed = regular[(regular["heading"] != NO_WAY) & (regular["heading"] < DIAGONAL)]
     turns = tally_of((headed["way"] - headed["heading"]) % 4, headed)
     if turns[1] + turns[3] <= 0.02 * turns.total():
+        motion = _paced(motion, regular)
         first = regular[regular["heading"] == NO_WAY]
         ways = tally_of(first["way"], first).most_common(1)
         return (
@@ -94,7 +117,7 @@ def _own_motion(evidence: Evidence, kind: str, steps: Records) -> Motion:
 
 def _shoves(evidence: Evidence, subjects: tuple[str, ...], steps: Records) -> Iterator[Rule]:
     """The fewest kinds whose moves explain these steps."""
-    while True:
+    while len(steps):
         shoved = [steps[steps["shovers"] >> kind & 1 == 1] for kind in range(len(evidence.kinds))]
         kind = max(range(len(shoved)), key=lambda kind: total(shoved[kind]))
         if not (count := total(shoved[kind])):
@@ -109,6 +132,8 @@ def _shoves(evidence: Evidence, subjects: tuple[str, ...], steps: Records) -> It
 
 def _is_passive(kind: int, steps: Records) -> bool:
     """Whether it moves only when shoved. Things in convoy seem to shove each other, so others must too."""
+    # A leap, as across the edge, shows no shover.
+    steps = steps[(strides_of(steps) <= 2 * steps["cell"]) | (steps["shovers"] != 0)]
     shoved, by_others = steps[steps["shovers"] != 0], steps[steps["shovers"] & ~(1 << kind) != 0]
     return total(shoved) >= 0.9 * total(steps) and total(by_others) >= 0.3 * total(steps)
 
@@ -117,6 +142,8 @@ def _still_fits(known: Motion, fitted: Motion, steps: Records) -> bool:
     """Whether a motion learned earlier survives what one more episode has shown."""
     if fitted.style == "still" or (total(steps) < 4 and known.style != "still"):
         return True
+    if known.diagonal:
+        return fitted.diagonal or total(steps) < 10
     if known.style == "still" or total(regular_steps(steps, known.speed)) < 0.5 * total(steps):
         return False
     if known.style == "button":
@@ -131,7 +158,8 @@ def fit_motions(evidence: Evidence, known: Rulebook) -> tuple[list[Motion], list
     steering = fit_steering(evidence, steered)
     ridden = steered[steered["riders"] != 0]
     bidden = [
-        (evidence.actions[button], DIRECTIONS[way]) in steering[evidence.kinds[kind]].buttons
+        dict(steering[evidence.kinds[kind]].buttons).get(evidence.actions[button])
+        in (DIRECTIONS[way], "forward")
         for kind, button, way in ridden[["kind", "button", "way"]].tolist()
     ]
     unbidden = ridden[~np.array(bidden, np.bool_)]
@@ -143,7 +171,7 @@ def fit_motions(evidence: Evidence, known: Rulebook) -> tuple[list[Motion], list
             motion = steering[kind]
             if kind not in known.motion_of and known.players and motion.support.seen < 10:
                 motion = replace(known.motion_of[known.players[0]], kinds=(kind,), speed=motion.speed)
-        elif _is_passive(number, own):
+        elif _is_passive(number, own) and (own["shovers"].any() or not len(own)):
             motion = Motion((kind,))
             shoves += _shoves(evidence, (kind,), own)
         else:

@@ -7,7 +7,7 @@ from math import log2
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.learning.cases import STAYED, STRAYED, VANISHED, WRAPPED
+from rulescout.learning.cases import HOME, SLANTED, STAYED, STRAYED, VANISHED, WRAPPED
 from rulescout.learning.cover import Indices, Truth
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.reading import names_in, occurred
@@ -43,13 +43,15 @@ class Option:
     """By row, whether a case has explained an event already."""
     surprise: float = _EVENT_BITS
     cost: float = 0
+    unsure: bool = True
+    """Whether a rule may leave the effect to chance."""
     fades: bool = False
     """Whether the subjects may be said to vanish by sheer chance."""
 
     def settle(self, covered: Indices, unexplained: Unexplained) -> None:
         """Strike off the events that a rule over these cases explains."""
         fresh = covered[self.positive[covered] & ~self.spent[self.rows[covered]]]
-        np.subtract.at(unexplained, self.events[fresh], 1)
+        np.subtract.at(unexplained, self.events[fresh], self.cases["count"][fresh])
         self.spent[self.rows[fresh]] = True
 
 
@@ -73,6 +75,8 @@ def own_fates(evidence: Evidence, subjects: Subjects, cases: Records) -> Iterato
     for shown, word in ((STAYED, "blocked"), (WRAPPED, "wraps"), (VANISHED, "vanishes")):
         if (cases["fate"] == shown).any():
             yield [option_of(evidence, subjects, cases, Phrase(word))]
+    if (cases["marks"] & SLANTED).any():
+        yield from ([option_of(evidence, subjects, cases, Phrase(w))] for w in ("glances", "rebounds"))
     if (cases["fate"] == STRAYED).any():
         yield list(_leaps(evidence, subjects, cases))
     turned = (cases["turned"] != NO_WAY) & (cases["turned"] != cases["heading"])
@@ -92,6 +96,8 @@ def own_fates(evidence: Evidence, subjects: Subjects, cases: Records) -> Iterato
 def _leaps(evidence: Evidence, subjects: Subjects, cases: Records) -> Iterator[Option]:
     strayed = cases[cases["fate"] == STRAYED]
     moments = evidence.moments[strayed["moment"]]
+    if (strayed["marks"] & HOME).any():
+        yield option_of(evidence, subjects, cases, Phrase("restarts"), -1)
     for kind in names_in(evidence, strayed["landed"]):
         option = option_of(evidence, subjects, cases, Phrase("jumps", (kind,)), 1)
         # Landing on one of many leaves much untold.
@@ -114,15 +120,20 @@ def births(
         other for rule in removals for other in rule.subjects + rule.others if other != kind
     )
     bit = evidence.mask([kind])
+    hit = np.concatenate([c["moment"][(c["fate"] == VANISHED) & (c["ahead"] != 0)] for c in groups.values()])
+    ways = [(Phrase(word, (kind,)), cost / 4) for cost, word in enumerate(("makes", "leaves", "shoots"))]
+    ways += [(Phrase("emits", (kind, way)), 3) for way in DIRECTIONS]
     for subjects, cases in groups.items():
         spent = np.zeros(len(cases), np.bool_)
-        for cost, word in enumerate(("makes", "leaves", "shoots")):
-            positive = cases[word] & bit != 0
+        for effect, cost in ways:
+            word, positive = effect.word, occurred(evidence, effect, cases)[1]
             if not positive.any() or (word == "leaves" and (positive == (cases["makes"] & bit != 0)).all()):
                 continue
             telling = positive | (cases["ahead"] & fatal == 0) | (word != "shoots")
+            if word == "shoots":  # Nor is one that destroys what it is aimed at, and itself.
+                telling &= positive | ~np.isin(cases["moment"], hit)
             # What vanishes on the spot is the likelier source.
             lasting = 2 * (cases["fate"][positive] != VANISHED).mean()
-            option = option_of(evidence, subjects, cases, Phrase(word, (kind,)), cost / 4 + lasting, telling)
+            option = option_of(evidence, subjects, cases, effect, cost + lasting, telling)
             option.events, option.spent, option.surprise = option.cases["moment"], spent, _BIRTH_BITS
             yield option

@@ -7,28 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulescout.learning.evidence import Evidence
-from rulescout.learning.reading import applied, names_in, occurred, of_kinds
+from rulescout.learning.reading import firings, names_in
 from rulescout.learning.tally import Records
 from rulescout.rules.language import BIRTHS, CHANGES, REMOVALS, Phrase, Rule, Support, Trigger
 
 Amounts = NDArray[np.float64]
-_NOTHING = Phrase("score", (), (0,))
 _TINY = 1e-4
-
-
-def _firings(evidence: Evidence, rule: Rule, cases: Records) -> Amounts:
-    """How often a rule fired in each moment."""
-    effect = rule.effects[0] if rule.effects else _NOTHING
-    cases = cases[of_kinds(evidence, cases, rule.party(effect))]
-    positive = (
-        np.ones(len(cases), np.bool_)
-        if effect.word in ("score", "gains", "fills")
-        else occurred(evidence, effect, cases)[1]
-    )
-    if effect.word == "shoots" and rule.chance == 1:  # Even if it was spent at once.
-        positive = np.ones(len(cases), np.bool_)
-    fired = cases[positive & applied(evidence, rule, effect, cases, positive)]
-    return np.bincount(fired["moment"], fired["count"], len(evidence.moments)).astype(float)
 
 
 def _bare_causes(evidence: Evidence, cases: Records) -> Iterator[Rule]:
@@ -97,7 +81,7 @@ def add_payments(evidence: Evidence, cases: Records, rules: Sequence[Rule]) -> l
     if not changes:
         return list(rules)
     # On a tie the earlier cause wins: the thing that was taken, sooner than the player or its shot.
-    payers = [rule for rule in rules if rule.does(*REMOVALS, *BIRTHS, "jumps", *CHANGES)]
+    payers = [rule for rule in rules if rule.does(*REMOVALS, *BIRTHS, "jumps", "restarts", *CHANGES)]
     payers.sort(
         key=lambda rule: (
             rule.trigger == "always",
@@ -106,7 +90,7 @@ def add_payments(evidence: Evidence, cases: Records, rules: Sequence[Rule]) -> l
         )
     )
     causes = [*payers, *_bare_causes(evidence, cases)]
-    firings = [_firings(evidence, rule, cases) for rule in causes]
+    fired = [firings(evidence, rule, cases) for rule in causes]
     for resource, unpaid in changes.items():
         full = empty = np.zeros(len(moments), np.bool_)
         if resource is not None:
@@ -115,7 +99,7 @@ def add_payments(evidence: Evidence, cases: Records, rules: Sequence[Rule]) -> l
         # An avatar that is gone shows no resources.
         shown = moments["alive"] | (resource is None)
         open_firings = []
-        for rule, counts in zip(causes, firings, strict=True):
+        for rule, counts in zip(causes, fired, strict=True):
             _settle(unpaid, _pays(rule, resource), counts * shown, full, empty)
             open_firings.append(counts * shown * (not _pays(rule, resource)))
         while found := _best_payment(open_firings, len(payers), unpaid, full, empty):

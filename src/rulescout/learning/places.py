@@ -15,7 +15,9 @@ from rulescout.core.observation import ID, KIND, H, W, X, Y
 from rulescout.learning.steps import covers
 from rulescout.rules.layout import (
     BUTTON,
+    DIAGONAL,
     EDGE_KIND,
+    FORWARD,
     NO_WAY,
     STILL,
     STRAIGHT,
@@ -23,16 +25,21 @@ from rulescout.rules.layout import (
     across,
     along,
     among,
+    unwrapped,
     way_of,
+    wrapped,
 )
 from rulescout.rules.moves import EVERY_WAY
-from rulescout.rules.tracks import BEFORE, HEADING, next_step
+from rulescout.rules.tracks import BEFORE, HEADING, heading_of, next_step
 
 # An object's places: after a step in each of the four directions, then these.
 START, END, _SHOVED = range(4, 7)
 PLACES = np.dtype(
     [("x", "i4", 7), ("y", "i4", 7)]
-    + [(name, "i4") for name in ("early", "late", "loose", "after", "left", "top", "right", "bottom")]
+    + [
+        (name, "i4")
+        for name in ("early", "late", "loose", "wraps", "after", "left", "top", "right", "bottom")
+    ]
 )
 
 
@@ -42,6 +49,7 @@ class Places(Protocol):
     early: int  # As bits, the places where it may have tried to go,
     late: int  # where it probably ended up,
     loose: int  # and where it possibly did.
+    wraps: int  # The places that it would reach by coming back at the far side.
     after: int  # Its row in the later tracks, or -1.
     left: int  # A box around all of them.
     top: int
@@ -59,6 +67,7 @@ class Tick(NamedTuple):
     moment: int
     tick: int
     button: int
+    last: bool
     width: int
     height: int
     cell: int
@@ -79,23 +88,35 @@ class Roles(NamedTuple):
 def _tries(tick: Tick, row: int, breed: Breed) -> int:
     """The directions, as bits, in which the rules say that an object may have stepped."""
     then = tick.before[row]
-    due = next_step(then, tick.tick, breed.period, breed.delay, breed.style == BUTTON) == tick.tick
+    due = next_step(then, tick.tick, breed) == tick.tick
     if breed.style == STILL or not due:
         return 0
     if breed.style == BUTTON:
         way = breed.ways[tick.button]
-        if way == NO_WAY and breed.keeps_going:
+        if way == FORWARD or (way == NO_WAY and breed.keeps_going):
             way = then[HEADING]
+        elif way > FORWARD:
+            return 0
         return 0 if way == NO_WAY or (breed.turns_first and way != then[HEADING]) else 1 << way
-    way = breed.heading if then[HEADING] == NO_WAY else then[HEADING]
-    return 1 << way if breed.style == STRAIGHT and way != NO_WAY else EVERY_WAY
+    way = heading_of(then, breed)
+    return 1 << (way & 3) if breed.style == STRAIGHT and way != NO_WAY else EVERY_WAY
+
+
+@kernel
+def _put(tick: Tick, then: Words, breed: Breed, at: Places, place: int, dx: int, dy: int) -> None:
+    x, y = then[X] + dx, then[Y] + dy
+    if breed.wraps and outside(tick, then, x, y):
+        x, y = wrapped(x, tick.width - then[W]), wrapped(y, tick.height - then[H])
+        at.wraps |= 1 << place
+    at.x[place], at.y[place] = x, y
 
 
 @kernel
 def _locate(tick: Tick, row: int, breed: Breed, at: Places) -> None:
-    then = tick.before[row]
+    then, at.wraps = tick.before[row], 0
     for way in range(4):
-        at.x[way], at.y[way] = then[X] + across(way) * breed.step, then[Y] + along(way) * breed.step
+        slant = way + DIAGONAL * breed.diagonal
+        _put(tick, then, breed, at, way, across(slant) * breed.step, along(slant) * breed.step)
     at.x[START], at.y[START] = then[X], then[Y]
     at.early = _tries(tick, row, breed) or 1 << START
     if at.after >= 0:
@@ -132,8 +153,9 @@ def _shove(tick: Tick, breeds: Sequence[Breed], places: Sequence[Places]) -> Non
                 load, then = places[other], before[other]
                 idle = among(then[KIND], shoves) and load.early == 1 << START
                 if idle and covers(before[row], mover.x[goal], mover.y[goal], then, then[X], then[Y]):
-                    load.x[_SHOVED] = then[X] + mover.x[goal] - mover.x[START]
-                    load.y[_SHOVED] = then[Y] + mover.y[goal] - mover.y[START]
+                    dx = unwrapped(mover.x[goal] - mover.x[START], tick.width)
+                    dy = unwrapped(mover.y[goal] - mover.y[START], tick.height)
+                    _put(tick, then, breeds[then[KIND]], load, _SHOVED, dx, dy)
                     load.early, again = 1 << _SHOVED, True
 
 
@@ -163,9 +185,24 @@ def lying_at(tick: Tick, thing: Words, x: int, y: int) -> int:
     return kinds
 
 
+@routine
+def has_heir(tick: Tick, roles: Roles, at: Places) -> bool:
+    """Whether something new lies just where an object was sure to go, away from its start."""
+    goal = only_place(at.early)
+    for row in range(len(tick.after) if goal >= 0 and goal != START else 0):
+        born = tick.after[row]
+        fresh = born[BEFORE] < 0 and not among(born[KIND], roles.shots)
+        if fresh and born[X] == at.x[goal] and born[Y] == at.y[goal]:
+            return True
+    return False
+
+
 @kernel
 def _guess_end(tick: Tick, roles: Roles, then: Words, at: Places) -> None:
-    """An object that vanished did so where it tried to go, unless it was blocked."""
+    """An object that vanished did so where it tried to go, unless it was blocked and left no heir there."""
+    at.late = at.loose = at.early
+    if has_heir(tick, roles, at):
+        return
     at.late = at.loose = 0
     for place in range(7):
         if at.early >> place & 1:

@@ -12,6 +12,11 @@ from rulescout.learning.options import Option, Unexplained
 from rulescout.learning.reading import FORM, contacts, held, names_in, possible_conditions
 from rulescout.rules.language import BIRTHS, CHANGES, DETOURS, EDGE, Phrase, Rule, Support, Trigger
 
+# Conditions that only the avatar's own rules may have, and for which effects.
+_OWN_CONDITIONS = {"free": {"shoots"}, "rim": {"restarts"}, "beat": {"clears", "converts"}}
+
+_NEVER_BY_CHANCE = ("blocked", "wraps", "glances", "rebounds", "restarts")
+
 
 class Proposal:
     """`clause` is None if no rule for the option pays for itself. It may not run into `walls`."""
@@ -43,7 +48,11 @@ class Proposal:
         # Whether all of a kind went is known only for the cases that keep their moment.
         if not detour and (self._word not in CHANGES or option.subjects == self._forms):
             yield Test(("always", ()), option.cost + 2, self._counted)
-        costs: dict[Trigger, float] = {"runs into": 3} if detour else {"touches": 3, "runs into": 4}
+        # Whatever sent the avatar home lies where it tried to go.
+        early = detour or self._word == "restarts"
+        costs: dict[Trigger, float] = {"runs into": 3} if early else {"touches": 3, "runs into": 4}
+        if not early and self._word not in BIRTHS:
+            yield from self._facings()
         for trigger, cost in costs.items():
             met = contacts(trigger, option.effect, option.cases, option.positive) * self._counted
             sure = contacts(trigger, option.effect, option.cases, np.zeros_like(option.positive))
@@ -62,6 +71,17 @@ class Proposal:
                 )
                 yield Test((trigger, others), option.cost + cost + leaning, met & bits != 0)
 
+    def _facings(self) -> Iterator[Test]:
+        """The avatar faced something, and one button was pressed."""
+        option = self.option
+        faced = contacts("faces", option.effect, option.cases, option.positive) * self._counted
+        buttons = self._evidence.moments["button"][option.cases["moment"]]
+        own, shown = option.subjects == self._forms, option.positive & (faced != 0)
+        for others in [(k,) for k in names_in(self._evidence, faced[shown])] if own else [self._forms]:
+            for button in np.unique(buttons[shown]):
+                truth = (faced & self._evidence.mask(others) != 0) & (buttons == button)
+                yield Test(("faces", others), option.cost + 5, truth)
+
     def _may_be_narrowed(self, clause: Clause) -> bool:
         """One example will do if the player has a part. Elsewhere a misread event must not breed rules."""
         others, own = clause.labels[0][1], self.option.subjects == self._forms
@@ -79,7 +99,10 @@ class Proposal:
         cases, positive = option.cases[clause.covered], option.positive[clause.covered]
         for condition, cost in possible_conditions(self._evidence, cases, positive):
             if condition.word in ("on", "off"):
-                fits = others and condition.names not in (others, option.subjects)
+                alone = condition.word == "off" and self._word == "vanishes"
+                fits = (others or alone) and condition.names not in (others, option.subjects)
+            elif condition.word in ("free", "rim", "beat"):
+                fits = not others and self._word in _OWN_CONDITIONS[condition.word]
             elif condition.word == "pressed":
                 # A button whose direction is still unknown may have led into something deadly.
                 fits = self._word != "vanishes" or clause.hits >= 8
@@ -93,19 +116,22 @@ class Proposal:
         option, words = self.option, {test.word for test in tests}
         if words and not self._may_be_narrowed(clause):
             return False
-        if self._word in DETOURS:
+        if self._word in DETOURS or self._word == "restarts":
             return clause.precision >= 0.5
         if clause.precision >= NEARLY_ALWAYS:
             return True
         # Chance is the explanation of last resort: it wants more than a few examples, and no excuses.
-        if words - {FORM, "pressed", "has", "lacks"} or self._word in CHANGES:
+        if words - {FORM, "pressed", "has", "lacks"} or self._word in CHANGES or trigger == "faces":
+            return False
+        if not option.unsure or (self._word in BIRTHS and trigger != "always" and clause.hits < 4):
             return False
         if trigger != "always" or words - {FORM}:
             return clause.precision >= 0.2
-        if self._word in BIRTHS:
+        if self._word in BIRTHS and option.subjects != self._forms:
             # Strays turn up beside anything that is common enough, so a rare maker must explain a good share.
             born = self._evidence.moments["born"][:, self._evidence.kinds.index(option.effect.names[0])].sum()
-            return clause.hits >= 2 and (clause.precision >= 0.005 or clause.hits >= int(born) / 4)
+            rare = 0.05 if self._word == "emits" else 0.005
+            return clause.hits >= 2 and (clause.precision >= rare or clause.hits >= int(born) / 4)
         return option.fades and clause.hits >= max(20, self._shown / 2)
 
     def rule(self) -> Rule:
@@ -117,9 +143,12 @@ class Proposal:
         if self._word == "becomes":
             subjects = tuple(self._evidence.kinds[kind] for kind in np.unique(hits["kind"]))
         conditions = tuple(test for test in tests if test.word != FORM)
+        if trigger == "faces":
+            button = self._evidence.actions[self._evidence.moments["button"][hits["moment"][0]]]
+            conditions = (Phrase("pressed", (button,)), *conditions)
         support = Support(round(clause.precision, 2), clause.hits + clause.misses)
         rule = Rule(subjects, trigger, others, (option.effect,), conditions, support=support)
-        if clause.precision >= NEARLY_ALWAYS or self._word == "blocked":
+        if clause.precision >= NEARLY_ALWAYS or self._word in _NEVER_BY_CHANCE:
             return rule
         chance, ticks = clause.precision, np.unique(self._evidence.moments["tick"][hits["moment"]])
         period = gcd(*np.diff(ticks).tolist())

@@ -6,13 +6,30 @@ counts if the contact was possible, and one in which it did not counts only if t
 
 from collections.abc import Iterator
 from functools import reduce
+from math import gcd
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rulescout.core.observation import WIN
-from rulescout.learning.cases import IDLE, OLDEST, STAYED, STRAYED, VANISHED, WENT, WRAPPED
+from rulescout.learning.cases import (
+    GLANCED,
+    HOME,
+    IDLE,
+    OFF_END,
+    OFF_SIDE,
+    OLDEST,
+    PASSED,
+    REBOUNDED,
+    SLANTED,
+    STAYED,
+    STOOD,
+    STRAYED,
+    VANISHED,
+    WENT,
+    WRAPPED,
+)
 from rulescout.learning.cover import Truth
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.tally import Records
@@ -22,6 +39,7 @@ from rulescout.rules.layout import EDGE_KIND, NO_WAY
 # The subject is this form of the avatar. It is no condition of the language: it narrows a rule's subjects.
 FORM = "form"
 _MOST_THRESHOLDS = 12
+_SLOW_BEAT = 10
 
 
 def names_in(evidence: Evidence, masks: NDArray[np.int64]) -> list[str]:
@@ -35,13 +53,34 @@ def of_kinds(evidence: Evidence, cases: Records, kinds: tuple[str, ...]) -> Trut
     return found
 
 
+def _worn_out(evidence: Evidence) -> Truth:
+    """The moments in which the avatar died with so little health that one more wound explains it."""
+    moments = evidence.moments
+    health, alive = moments["held0"][:, 0], moments["alive"] == 1
+    wound = (health - moments["held"][:, 0])[alive].max(initial=0)
+    found: Truth = ~alive & (health > 0) & (health <= wound)
+    return found
+
+
 def occurred(evidence: Evidence, effect: Phrase, cases: Records) -> tuple[Truth, Truth]:
     """The cases that can tell whether `effect` befell their object, and those in which it did."""
     word, fate = effect.word, cases["fate"]
-    bit = evidence.mask(effect.names) if word in (*BIRTHS, "jumps", "becomes") else 0
+    bit, marks = (
+        evidence.mask(effect.names[:1]) if word in (*BIRTHS, "jumps", "becomes") else 0,
+        cases["marks"],
+    )
     everywhere = np.ones(len(cases), np.bool_)
     if word == "blocked":
-        return (fate == WENT) | (fate == STAYED), fate == STAYED
+        went = (fate == WENT) | (fate == WRAPPED) | (marks & PASSED != 0)
+        return (went | (fate == STAYED)) & (marks & SLANTED == 0), fate == STAYED
+    if word in ("glances", "rebounds"):
+        # An edge tells nothing of the axis along it.
+        shown, beyond = (GLANCED, OFF_END) if word == "glances" else (REBOUNDED, OFF_SIDE)
+        telling = (marks & SLANTED != 0) & (marks & (OFF_SIDE | OFF_END) != beyond) & (fate < STRAYED)
+        return telling & (fate != IDLE), (fate == shown) | (fate == STAYED)
+    if word == "restarts":
+        home = marks & HOME != 0
+        return (fate != VANISHED) & (~home | (fate == STRAYED)), home
     if word == "reverses":
         return cases["turned"] != NO_WAY, cases["turned"] == cases["heading"] ^ 2
     if word == "turns":
@@ -49,7 +88,7 @@ def occurred(evidence: Evidence, effect: Phrase, cases: Records) -> tuple[Truth,
     if word in ("wraps", "jumps", "shifts"):
         telling = (fate != VANISHED) & (fate != IDLE)
         if word == "wraps":
-            return telling, fate == WRAPPED
+            return telling & (fate != STAYED), fate == WRAPPED
         if word == "jumps":
             return telling, (fate == STRAYED) & (cases["landed"] & bit != 0)
         cell = evidence.moments["cell"][cases["moment"]] * (1 + 1e-9)
@@ -57,8 +96,8 @@ def occurred(evidence: Evidence, effect: Phrase, cases: Records) -> tuple[Truth,
         return telling, (fate == STRAYED) & (cases["dx"] == dx) & (cases["dy"] == dy)
     if word == "vanishes":
         # What befalls the player in the moment of winning does not matter, and would only deter it.
-        won = (cases["steered"] == 1) & (evidence.moments["outcome"][cases["moment"]] == WIN)
-        return (cases["became"] < 0) & ~won, fate == VANISHED
+        excused = (evidence.moments["outcome"] == WIN) | _worn_out(evidence)
+        return (cases["became"] < 0) & ~((cases["steered"] == 1) & excused[cases["moment"]]), fate == VANISHED
     if word == "becomes":
         replaced = (fate == VANISHED) & (cases["makes"] & bit != 0)
         return everywhere, replaced | (cases["became"] == evidence.kinds.index(effect.names[0]))
@@ -66,9 +105,10 @@ def occurred(evidence: Evidence, effect: Phrase, cases: Records) -> tuple[Truth,
         moments, kind = evidence.moments, evidence.kinds.index(effect.names[0])
         were_some = (cases["moment"] >= 0) & (moments["present0"][cases["moment"]] >> kind & 1 == 1)
         gone = moments["counts"][cases["moment"], kind] <= moments["born"][cases["moment"], kind]
-        return were_some, were_some & gone
+        # A case that kept no moment saw nothing happen, so it counts against.
+        return were_some | (cases["moment"] < 0), were_some & gone
     if word in BIRTHS:
-        return everywhere, cases[word] & bit != 0
+        return everywhere, cases[effect.names[1] if word == "emits" else word] & bit != 0
     return ~everywhere, everywhere
 
 
@@ -76,6 +116,8 @@ def contacts(trigger: Trigger, effect: Phrase, cases: Records, positive: Truth) 
     """What each case's object met, as far as `effect` is concerned."""
     if effect.word in ("reverses", "turns"):
         return cases["met_last"]
+    if trigger == "faces":
+        return cases["ahead"] * ((cases["steered"] == 0) | (cases["marks"] & STOOD != 0))
     if trigger == "touches":
         # Nothing is made by touching itself.
         struck = 0 if effect.word in BIRTHS else cases["struck"] | cases["aimed"] * positive
@@ -119,6 +161,10 @@ def held(evidence: Evidence, condition: Phrase, cases: Records, positive: Truth)
         found = (touched & evidence.mask(condition.names) != 0) == (word == "on")
     elif word == "heading":
         found = cases["heading"] == DIRECTIONS.index(condition.names[0])
+    elif word == "free":
+        found = cases["ahead"] == 0
+    elif word == "rim":
+        found = cases["marks"] >> DIRECTIONS.index(condition.names[0]) & 1 == 1
     elif word == "old":
         found = cases["age"] >= condition.numbers[0]
     else:
@@ -134,6 +180,19 @@ def applied(evidence: Evidence, rule: Rule, effect: Phrase, cases: Records, posi
         found &= contacts(rule.trigger, effect, cases, positive) & partners != 0
     conditions = (c for c in rule.conditions if not (effect.other and c.word in ABOUT_IT))
     return reduce(np.logical_and, (held(evidence, c, cases, positive) for c in conditions), found)
+
+
+def firings(evidence: Evidence, rule: Rule, cases: Records) -> NDArray[np.float64]:
+    """How often a rule fired in each moment. The cases must have kept theirs."""
+    effect = rule.effects[0] if rule.effects else Phrase("score")
+    cases = cases[of_kinds(evidence, cases, rule.party(effect))]
+    # A shot counts even if it was spent at once.
+    unseen = effect.word in ("score", "gains", "fills", "win", "lose") or (
+        effect.word == "shoots" and rule.chance == 1
+    )
+    positive = np.ones(len(cases), np.bool_) if unseen else occurred(evidence, effect, cases)[1]
+    fired = cases[positive & applied(evidence, rule, effect, cases, positive)]
+    return np.bincount(fired["moment"], fired["count"], len(evidence.moments)).astype(float)
 
 
 def thresholds(evidence: Evidence, amounts: NDArray[np.int32]) -> Iterator[tuple[Phrase, float]]:
@@ -154,6 +213,9 @@ def possible_conditions(
     kinds = np.unique(hits["kind"]).tolist()
     if cases["steered"].any():
         yield from ((Phrase(FORM, (evidence.kinds[kind],)), 2) for kind in kinds)
+        yield Phrase(FORM, tuple(evidence.kinds[kind] for kind in kinds)), 2 + len(kinds) / 2
+        yield Phrase("free"), 2
+        yield from ((Phrase("rim", (way,)), 6) for way in DIRECTIONS)
     yield from (
         (Phrase("off", (kind,)), 5) for kind in names_in(evidence, misses["late_sure"]) if kind != EDGE
     )
@@ -171,5 +233,12 @@ def possible_conditions(
     own = cases["steered"].all()
     for button in np.unique(moments["button"][hits["moment"]]):
         yield Phrase("pressed", (evidence.actions[button],)), 4 if own else 8
-    yield from ((Phrase("none", (k,)), 8) for k in names_in(evidence, moments["present0"][misses["moment"]]))
-    yield from ((Phrase("some", (k,)), 9) for k in names_in(evidence, moments["present0"][hits["moment"]]))
+    # The avatar's own form is better said by the rule's subject.
+    others = ~evidence.mask(evidence.forms) if own else -1
+    for word, cost, shown in (("none", 8, misses), ("some", 9, hits)):
+        present = moments["present0"][shown["moment"]] & others
+        yield from ((Phrase(word, (kind,)), cost) for kind in names_in(evidence, present))
+    ticks = np.unique(moments["tick"][hits["moment"]]).tolist()
+    period = gcd(*np.diff(ticks).tolist()) or ticks[0]
+    if own and period >= _SLOW_BEAT and len(hits) > 1:
+        yield Phrase("beat", (), (ticks[0] % period, period)), 10

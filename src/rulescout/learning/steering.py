@@ -7,8 +7,24 @@ import numpy as np
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.strides import regular_steps, speed_of, strides_of, tally_of, total
 from rulescout.learning.tally import Records
-from rulescout.rules.language import DIRECTIONS, Motion, Support
+from rulescout.rules.language import DIRECTIONS, STEERINGS, Motion, Support
 from rulescout.rules.layout import NO_WAY
+
+
+def _by_facing(evidence: Evidence, steps: Records, moved: Records, turned: Records) -> Motion | None:
+    """The motion of an avatar that some button turns on the spot, always to the same hand."""
+    ways, proven = {}, False
+    for button, action in enumerate(evidence.actions):
+        went, spun = moved[moved["button"] == button], turned[turned["button"] == button]
+        turns = tally_of((spun["facing"] - spun["heading"]) % 4, spun)
+        for turn, word in ((1, "turn left"), (3, "turn right")):
+            if turns[turn] > 0.8 * (turns.total() + total(went)):
+                ways[action], proven = word, proven or len(set(spun["facing"].tolist())) > 1
+        if total(went[went["way"] == went["heading"]]) > 0.8 * (turns.total() + total(went)):
+            ways[action] = "forward"
+    buttons = tuple(sorted(ways.items(), key=lambda pair: STEERINGS.index(pair[1])))
+    support = Support(1, total(moved) + total(turned))
+    return Motion((), "button", speed_of(steps), buttons=buttons, support=support) if proven else None
 
 
 def _steering(evidence: Evidence, steps: Records) -> Motion:
@@ -18,6 +34,8 @@ def _steering(evidence: Evidence, steps: Records) -> Motion:
     turned = steps[
         (steps["facing"] != steps["heading"]) & (steps["facing"] != NO_WAY) & (steps["heading"] != NO_WAY)
     ]
+    if motion := _by_facing(evidence, free, moved, turned):
+        return motion
     coasting = moved[moved["way"] == moved["heading"]]
     keeps_going = any(
         len(set(own["way"].tolist())) > 1 and total(own) >= 6

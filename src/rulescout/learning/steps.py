@@ -11,9 +11,9 @@ from rulescout.core.observation import KIND, H, W, X, Y
 from rulescout.learning.tally import counted
 from rulescout.rules.layout import MOST_KINDS, NO_WAY, way_of
 from rulescout.rules.moves import ways_between
-from rulescout.rules.tracks import BEFORE, BORN, HEADING, MOVED, NEVER
+from rulescout.rules.tracks import BEFORE, BORN, GAP, HEADING, MOVED, NEVER
 
-STEP = counted("kind cell dx dy way gap age turned_at heading button facing shovers riders")
+STEP = counted("kind cell dx dy way gap pace age turned_at heading button facing shovers riders")
 LONGEST_GAP = 100
 
 
@@ -26,6 +26,7 @@ class Step(Protocol):
     dy: int
     way: int
     gap: int  # Ticks since its last move, or 0 if this is its first.
+    pace: int  # The gap before that one.
     age: int  # Its age, if this is its first move.
     turned_at: int  # Its age, if it is young and this is a turn.
     heading: int  # Before the move.
@@ -95,6 +96,28 @@ def _note_pursuits(
                 tally[BITS] += _SIXTEENTHS[ways]
 
 
+@kernel
+def _note_replaced_load(before: Words, after: Words, avatar: int, cell: int, step: Step) -> bool:
+    """What is gone from where the avatar went, with something new one step on, was pushed there."""
+    now, was = after[avatar], before[after[avatar, BEFORE]]
+    dx, dy = now[X] - was[X], now[Y] - was[Y]
+    heir = load = -1
+    for row in range(len(after) if way_of(dx, dy) != NO_WAY else 0):
+        if after[row, BEFORE] < 0 and after[row, X] == now[X] + dx and after[row, Y] == now[Y] + dy:
+            heir = row
+    for old in range(len(before) if heir >= 0 else 0):
+        gone = before[old, X] == now[X] and before[old, Y] == now[Y]
+        for row in range(len(after) if gone else 0):
+            gone &= after[row, BEFORE] != old
+        load = old if gone else load
+    if load >= 0:
+        step.kind, step.cell, step.count = before[load, KIND], cell, 1
+        step.dx, step.dy, step.way = dx, dy, way_of(dx, dy)
+        step.gap = step.pace = step.age = step.turned_at = step.riders = 0
+        step.heading, step.button, step.facing, step.shovers = NO_WAY, -1, NO_WAY, 1 << was[KIND]
+    return load >= 0
+
+
 @entry
 def find_steps(
     before: Words,
@@ -121,6 +144,7 @@ def find_steps(
         step.dx, step.dy = now[X] - then[X], now[Y] - then[Y]
         step.way = way_of(step.dx, step.dy)
         step.gap = 0 if then[MOVED] == NEVER else min(tick - then[MOVED], LONGEST_GAP)
+        step.pace = min(then[GAP], LONGEST_GAP) if row != avatar else 0
         step.age = min(tick - then[BORN], LONGEST_GAP) if then[MOVED] == NEVER else 0
         turned = step.heading != NO_WAY and step.way != step.heading and row != avatar
         step.turned_at = tick - then[BORN] if turned and tick - then[BORN] < LONGEST_GAP else 0
@@ -129,4 +153,7 @@ def find_steps(
         seen = pursuits[step.kind, PLAYER, 0]
         if row != avatar and step.way != NO_WAY and seen[FITS] + seen[MISSES] < _ENOUGH_PURSUITS:
             _note_pursuits(step, row, then, after, avatar, pursuits)
-    return count
+    written = count
+    if avatar >= 0 and after[avatar, BEFORE] >= 0:
+        written += _note_replaced_load(before, after, avatar, cell, out[count])
+    return written

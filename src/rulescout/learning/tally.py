@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from rulescout.core.kernel import entry
 from rulescout.core.simulator import mix
 
+_ODD = np.random.default_rng(0).integers(1 << 62, size=64) * 2 + 1
+
 Records = Any
 """An array of records. NumPy's types say nothing of their fields."""
 
@@ -48,7 +50,8 @@ def _add(kept: NDArray[np.int64], slots: NDArray[np.int32], length: int, rows: N
     for row in range(len(rows)):
         digest = 0
         for column in range(count):
-            digest = mix(digest + rows[row, column])
+            digest += rows[row, column] * _ODD[column]
+        digest = mix(digest)
         while True:
             slot = digest & (len(slots) - 1)
             if slots[slot] < 0:

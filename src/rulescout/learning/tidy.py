@@ -43,6 +43,7 @@ def _join_effects(rules: Sequence[Rule]) -> Rule:
     """One rule for all that a contact does, told from the side that pays."""
     first = max(rules, key=lambda rule: rule.does(*CHANGES))
     effects = [e for r in rules for e in (r if r.subjects == first.subjects else r.mirrored()).effects]
+    effects = [e for at, e in enumerate(effects) if e.word != "vanishes" or e not in effects[:at]]
     for other in (False, True):
         made = [effect for effect in effects if effect.word == "makes" and effect.other == other]
         if made and Phrase("vanishes", other=other) in effects:
@@ -84,7 +85,15 @@ def _reads_backward(rule: Rule, still: set[str], players: set[str]) -> bool:
         c.word in ABOUT_IT for c in rule.conditions
     )
     lies = len(rule.subjects) == 1 and rule.subjects[0] in still
-    return one_sided and lies and bool(rule.others) and set(rule.others) <= players
+    return (
+        rule.trigger != "faces" and one_sided and lies and bool(rule.others) and set(rule.others) <= players
+    )
+
+
+def _is_faced(rule: Rule, players: set[str]) -> bool:
+    """It was learned from the side of what the avatar faces, but the one who faces must be the subject."""
+    pressed = any(condition.word == "pressed" for condition in rule.conditions)
+    return rule.trigger == "faces" and pressed and set(rule.others) <= players
 
 
 def tidy(motions: Sequence[Motion], rules: Sequence[Rule], endings: Sequence[Ending]) -> Rulebook:
@@ -111,6 +120,7 @@ def tidy(motions: Sequence[Motion], rules: Sequence[Rule], endings: Sequence[End
             support = _pooled(same.support for _, own in counted for same in own if same == rule)
             lines.append(replace(rule, subjects=names, support=support))
     events = [rule for rule in rules if not rule.is_exception]
+    events = [rule.mirrored() if _is_faced(rule, players) else rule for rule in events]
     events = _join_kinds(_join_kinds(events, "others", kinds), "subjects", kinds)
     still = {motion.kinds[0] for motion in motions if motion.style == "still"}
     events = [rule.mirrored() if _reads_backward(rule, still, players) else rule for rule in events]

@@ -8,6 +8,7 @@ from rulescout.rules.kinetics.body import body_at, clear_body
 from rulescout.rules.layout import (
     CERTAIN,
     COUNTS_AT,
+    DIAGONAL,
     EDGE_KIND,
     FOUND,
     NO_WAY,
@@ -16,6 +17,8 @@ from rulescout.rules.layout import (
     THING_WORDS,
     Scene,
     Thing,
+    across,
+    along,
     among,
     append,
     breed_of,
@@ -128,6 +131,18 @@ def gather(scene: Scene, handle: int, kinds: int) -> None:
 
 
 @routine
+def gather_ahead(scene: Scene, handle: int, kinds: int) -> None:
+    """Append to the list FOUND what lies in the cell that an object faces. It is laid there to find out."""
+    thing = object_at(scene, handle)
+    if thing.heading != NO_WAY:
+        x, y = thing.x, thing.y
+        thing.x += across(thing.heading) * scene.book.cell
+        thing.y += along(thing.heading) * scene.book.cell
+        gather(scene, handle, kinds)
+        thing.x, thing.y = x, y
+
+
+@routine
 def list_all(scene: Scene, kinds: int, which: int) -> int:
     """Fill a scratch list with every object of `kinds`."""
     scene.book.lengths[which] = 0
@@ -166,6 +181,9 @@ def create(scene: Scene, kind: int, x: int, y: int, heading: int) -> int:
     thing.y = thing.from_y = y
     thing.w = thing.h = scene.book.cell
     thing.heading = heading if breed.heading == NO_WAY else breed.heading
+    if (heading >= DIAGONAL) != breed.diagonal:
+        thing.heading = breed.heading
+    thing.period = breed.period
     thing.born, thing.due = board.tick, board.tick + breed.delay
     if scene.book.stride > THING_WORDS:
         clear_body(body_at(scene, board.things), board.tick)

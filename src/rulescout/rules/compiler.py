@@ -15,6 +15,7 @@ from rulescout.rules.language import (
     HEALTH,
     REMOVALS,
     SHOVES,
+    STEERINGS,
     Motion,
     Phrase,
     Rule,
@@ -26,6 +27,7 @@ from rulescout.rules.layout import (
     CERTAIN,
     EARLY,
     EDGE_KIND,
+    FACED,
     LATE,
     LAW,
     MOST_BUTTONS,
@@ -42,7 +44,7 @@ from rulescout.rules.layout import (
 from rulescout.rules.phrases import WORDS
 from rulescout.rules.rulebook import Rulebook
 
-_STAGES = {"runs into": EARLY, "always": OWN, "touches": LATE}
+_STAGES = {"runs into": EARLY, "faces": FACED, "always": OWN, "touches": LATE}
 _COUNTED = ("has", "lacks", "fills", "gains")
 
 
@@ -97,11 +99,13 @@ class Compiled:
             breed["heading"] = DIRECTIONS.index(motion.heading) if motion.heading else NO_WAY
             breed["keeps"], breed["holds"] = round(motion.keeps * CERTAIN), motion.holds
             breed["turns_first"], breed["keeps_going"] = motion.turns_first, motion.keeps_going
+            breed["diagonal"], breed["own_pace"] = motion.diagonal, motion.own_pace
+            breed["wraps"] = kind in self._rulebook.wrapping
             breed["targets"] = self._mask(motion.targets)
             breed["shoves"] = self._mask(self._rulebook.shoved_by(kind))
             breed["ways"], breed["margins"] = NO_WAY, motion.margins
             for button, way in motion.buttons:
-                breed["ways"][self._button(button)] = DIRECTIONS.index(way)
+                breed["ways"][self._button(button)] = (*DIRECTIONS, *STEERINGS).index(way)
 
     def _ranks(self) -> dict[str, int]:
         """Of two kinds in contact, the one of higher rank looks for the other: the fewer and livelier."""
@@ -124,7 +128,9 @@ class Compiled:
         for rule in (rule for rule in rulebook.rules if not rule.does(*SHOVES)):
             for subject in rule.subjects:
                 for other in rule.others or (EDGE,):
-                    flipped = ranks[other] > ranks[subject] and not rule.is_exception
+                    flipped = (
+                        ranks[other] > ranks[subject] and not rule.is_exception and rule.trigger != "faces"
+                    )
                     seeker, sought = (other, subject) if flipped else (subject, other)
                     laws = filed.setdefault((seeker, _STAGES[rule.trigger]), {})
                     laws[rule, flipped] = laws.get((rule, flipped), 0) | self._mask([sought])
@@ -137,7 +143,7 @@ class Compiled:
         for breed, kind in zip(book["breeds"], self._kinds, strict=False):
             if ranks[kind] < 3:
                 indexed |= int(breed["shoves"])
-            for stage in (EARLY, OWN, LATE):
+            for stage in (EARLY, FACED, OWN, LATE):
                 breed["rules"][stage] = len(self._laws)
                 for (rule, flipped), others in filed.get((kind, stage), {}).items():
                     breed["meets"][stage] |= others
@@ -155,11 +161,12 @@ class Compiled:
         headed = (
             m
             for m in rulebook.motions
-            if m.style == "straight" or m.keeps or m.holds or m.turns_first or m.keeps_going
+            if m.style == "straight" or m.keeps or m.holds or m.turns_first or m.keeps_going or m.turns
         )
         book["oriented"] = self._mask(
             [
-                *self._subjects_of("heading", "shoots", "makes", "leaves"),
+                *self._subjects_of("heading", "free", "shoots", "makes", "leaves"),
+                *(kind for rule in rulebook.rules if rule.trigger == "faces" for kind in rule.subjects),
                 *(kind for motion in headed for kind in motion.kinds),
             ]
         )
@@ -187,7 +194,9 @@ class Compiled:
             arguments = [self.resources.index(names[0]), arguments[1] if word == "fills" else CERTAIN]
         elif word == "pressed":
             kinds = self._pressing(names[0])
-        elif word in ("heading", "turns"):
+        elif word == "emits":
+            arguments = [self._kinds.index(names[0]), DIRECTIONS.index(names[1])]
+        elif word in ("heading", "turns", "rim"):
             arguments = [DIRECTIONS.index(names[0])]
         elif word == "shifts":
             arguments = [pixels(number, self._cell) for number in numbers]

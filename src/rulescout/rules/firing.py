@@ -48,6 +48,7 @@ def fire(scene: Scene, handle: int, stage: int) -> None:
                 continue
             for place in range(law.effects, law.end):
                 effect = piece_at(scene, place)
-                apply(scene, effect, other if effect.other else subject, stage)
+                party, partner = (other, subject) if effect.other else (subject, other)
+                apply(scene, effect, party, partner, stage)
             if law.once:
                 break

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from rulescout.rules.kinetics.wording import COLLISIONS, IMPULSES, SENSES
 
 DIRECTIONS = ("up", "left", "down", "right")
+# A button may also steer by the way that the avatar faces.
+STEERINGS = ("forward", "turn left", "turn right")
 EDGE = "the edge"
 HEALTH = "health points"
 
@@ -24,10 +26,12 @@ CONDITIONS = {
     "beat": "the tick is {whole} plus a multiple of {count}",
     "late": "the tick is at least {whole}",
     "pressed": "{button} is pressed",
+    "free": "it faces nothing",
+    "rim": "it is all the way {direction}",
     **SENSES,
 }
 # Conditions that speak of the rule's subject, and so mean nothing in an ending.
-ABOUT_IT = frozenset({"on", "off", "heading", "old", *SENSES})
+ABOUT_IT = frozenset({"on", "off", "heading", "old", "free", "rim", *SENSES})
 
 # What can become of an object's own move.
 DETOURS = {
@@ -39,6 +43,8 @@ DETOURS = {
     "jumps": "jumps to {kind}",
     "wraps": "comes back at the far side",
     "shifts": "shifts {number} right and {number} down",
+    "glances": "bounces sideways",
+    "rebounds": "bounces up or down",
     **COLLISIONS,
 }
 SHOVES = frozenset({"pushed", "carried"})
@@ -47,13 +53,15 @@ SHOVES = frozenset({"pushed", "carried"})
 EVENTS = {
     "vanishes": "vanishes",
     "becomes": "becomes {kind}",
+    "restarts": "goes back to its start",
     "shoots": "makes {kind} ahead",
+    "emits": "makes {kind} just {side} it",
     "makes": "makes {kind}",
     "leaves": "leaves {kind} behind",
     **IMPULSES,
 }
 REMOVALS = frozenset({"vanishes", "becomes"})
-BIRTHS = frozenset({"shoots", "makes", "leaves"})
+BIRTHS = frozenset({"shoots", "emits", "makes", "leaves"})
 
 # What can happen to the game as a whole.
 CHANGES = {
@@ -68,7 +76,7 @@ CHANGES = {
 EFFECTS = DETOURS | EVENTS | CHANGES
 
 Style = Literal["still", "button", "straight", "random", "toward", "away", "glides"]
-Trigger = Literal["always", "runs into", "touches"]
+Trigger = Literal["always", "runs into", "touches", "faces"]
 
 
 class Phrase(NamedTuple):
@@ -92,7 +100,8 @@ class Support(NamedTuple):
 class Rule:
     """When an object of one of the `subjects` kinds meets one of `others`, or on every tick, things happen.
 
-    "runs into" is tested where objects try to go, "touches" where they end up.
+    "runs into" is tested where objects try to go, "touches" where they end up, and "faces" in the cell
+    before the subject.
     """
 
     subjects: tuple[str, ...]
@@ -134,13 +143,17 @@ class Motion:
     """The age at the first step; 0 stands for one period."""
     heading: str | None = None
     """Where a straight mover first goes. Without one it goes its maker's way, or any way."""
+    diagonal: bool = False
+    """A straight mover steps along both axes at once."""
+    own_pace: bool = False
+    """Each object keeps the period that it last showed. `period` is for those that have shown none."""
     keeps: float = 0.0
     """The chance that a random mover repeats its last direction without drawing a new one."""
     holds: int = 0
     """If set, a random mover draws a direction only once in this many ticks, counted from its first step."""
     targets: tuple[str, ...] = ()
     buttons: tuple[tuple[str, str], ...] = ()
-    """Pairs of button and direction."""
+    """Pairs of a button and a direction, or one of the STEERINGS."""
     turns_first: bool = False
     keeps_going: bool = False
     """With no direction pressed, the player's object moves the way it faces."""
@@ -149,6 +162,11 @@ class Motion:
     margins: tuple[int, ...] = (0, 0, 0)
     """The pixels of a glider's rectangle that may pass into other objects: at each side, above and below."""
     support: Support = field(default=Support(), compare=False)
+
+    @property
+    def turns(self) -> bool:
+        """Whether the buttons steer it by the way that it faces."""
+        return any(way in STEERINGS for _, way in self.buttons)
 
 
 @dataclass(frozen=True)

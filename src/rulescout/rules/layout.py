@@ -20,11 +20,15 @@ MOST_RESOURCES = 16
 MOST_BUTTONS = 32
 STILL, BUTTON, STRAIGHT, RANDOM, TOWARD, AWAY, GLIDES = range(len(get_args(Style)))
 NO_WAY = -1
+# The ways 0-3 are up, left, down and right. From DIAGONAL on, each lies an eighth of a turn further left.
+DIAGONAL = 4
+# What a button may stand for, after the four directions.
+FORWARD, TURN_LEFT, TURN_RIGHT = range(4, 7)
 THE_EDGE = ~0
 CERTAIN = 1 << 30
 
 # The stages of a tick in which rules fire. Shoved things try their early rules before all others do.
-EARLY, OWN, LATE, SHOVED = range(4)
+EARLY, FACED, OWN, LATE, SHOVED = range(5)
 
 
 def _layout(narrow: str, wide: str = "", *arrays: tuple[object, ...]) -> np.dtype[np.void]:
@@ -32,7 +36,7 @@ def _layout(narrow: str, wide: str = "", *arrays: tuple[object, ...]) -> np.dtyp
     return np.dtype([*fields, *arrays], align=True)
 
 
-THING = _layout("id kind x y w h from_x from_y heading due born gone shoved")
+THING = _layout("id kind x y w h from_x from_y heading due period born gone shoved")
 
 
 class Thing(Protocol):
@@ -46,16 +50,18 @@ class Thing(Protocol):
     from_y: int
     heading: int
     due: int  # The tick of its next step.
+    period: int
     born: int
     gone: int  # It has vanished, but others still meet it until the tick ends.
     shoved: int
 
 
 BREED = _layout(
-    "style step period delay heading keeps holds turns_first keeps_going first_fixture last_fixture",
+    "style step period delay heading keeps holds turns_first keeps_going diagonal own_pace wraps "
+    "first_fixture last_fixture",
     "targets shoves",
-    ("meets", "i8", 3),
-    ("rules", "i4", 4),
+    ("meets", "i8", 4),
+    ("rules", "i4", 5),
     ("ways", "i4", MOST_BUTTONS),
     ("margins", "i4", 3),
 )
@@ -73,6 +79,9 @@ class Breed(Protocol):
     holds: int
     turns_first: int
     keeps_going: int
+    diagonal: int
+    own_pace: int
+    wraps: int  # It comes back at the far side before it meets anything there.
     first_fixture: int
     last_fixture: int
     targets: int
@@ -131,12 +140,12 @@ class Link(Cell, Protocol):
 
 
 BOOK = _layout(
-    "width height cell columns rows kinds buttons fixtures room first_ending last_ending "
+    "width height cell columns rows kinds buttons fixtures room first_ending last_ending home_x home_y "
     "laws_at pieces_at fixtures_at cells_at links_at lists_at bits_at things_at "
     "bodies_at stride most_links fixed_links links button other leg halted",
     "fixed indexed alert aging oriented reciprocal listed",
     ("held", "i4", MOST_RESOURCES),
-    ("lengths", "i4", 8),
+    ("lengths", "i4", 10),
     ("breeds", BREED, 64),
 )
 
@@ -153,6 +162,8 @@ class Book(Protocol):
     room: int  # The most things, and the most fixtures.
     first_ending: int
     last_ending: int
+    home_x: int  # Where the avatar began the level.
+    home_y: int
     laws_at: int
     pieces_at: int
     fixtures_at: int
@@ -209,8 +220,8 @@ THING_WORDS, LAW_WORDS, PIECE_WORDS, CELL_WORDS, LINK_WORDS = map(words, (THING,
 COUNTS_AT = words(BOARD)
 
 # Scratch lists of handles. Those numbered by the stages are their agendas.
-MOVERS, FOUND, REMOVED, TARGETS = range(4, 8)
-LISTS = 8
+MOVERS, FOUND, REMOVED, TARGETS = range(5, 9)
+LISTS = 9
 
 
 class Scene(NamedTuple):
@@ -293,14 +304,14 @@ def among(kind: int, kinds: int) -> bool:
 
 @kernel
 def across(way: int) -> int:
-    """The x part of a direction, in the order up, left, down, right."""
-    return (way & 1) * (way - 2)
+    """The x part of a way. Each pair of bits holds one, plus 1."""
+    return (0b10_10_00_00_10_01_00_01 >> 2 * way & 3) - 1
 
 
 @kernel
 def along(way: int) -> int:
-    """The y part of a direction."""
-    return (~way & 1) * (way - 1)
+    """The y part of a way."""
+    return (0b00_10_10_00_01_10_01_00 >> 2 * way & 3) - 1
 
 
 @kernel
@@ -309,3 +320,27 @@ def way_of(dx: int, dy: int) -> int:
     if dx == 0:
         return NO_WAY if dy == 0 else (0 if dy < 0 else 2)
     return NO_WAY if dy != 0 else (1 if dx < 0 else 3)
+
+
+@kernel
+def slant_of(dx: int, dy: int) -> int:
+    """The diagonal way of a step along both axes."""
+    return DIAGONAL + ((0 if dy < 0 else 1) if dx < 0 else (3 if dy < 0 else 2))
+
+
+@kernel
+def wrapped(place: int, last: int) -> int:
+    """Where something comes back that has gone before 0 or past `last`."""
+    return last if place < 0 else (0 if place > last else place)
+
+
+@kernel
+def unwrapped(step: int, side: int) -> int:
+    """The step that took something across the edge of a screen with this side, to the far side."""
+    return step - side if 2 * step > side else (step + side if 2 * step < -side else step)
+
+
+@kernel
+def rims(x: int, y: int, last_x: int, last_y: int) -> int:
+    """The directions, as bits, in which something at this place can go no further on the screen."""
+    return (y <= 0) | (x <= 0) << 1 | (y >= last_y) << 2 | (x >= last_x) << 3

@@ -4,7 +4,6 @@ from rulescout.core.kernel import Words, entry, kernel
 from rulescout.core.observation import ID, KIND, H, W, X, Y
 from rulescout.rules.board import count_in, create, enter, keep_links, list_all
 from rulescout.rules.layout import (
-    BUTTON,
     EDGE_KIND,
     FOUND,
     NO_WAY,
@@ -18,7 +17,7 @@ from rulescout.rules.layout import (
     scene_of,
     thing_at,
 )
-from rulescout.rules.tracks import BORN, HEADING, MOVED, next_step
+from rulescout.rules.tracks import BORN, HEADING, HOME_X, HOME_Y, MOVED, heading_of, next_step, period_of
 
 
 @kernel
@@ -45,7 +44,7 @@ def load(tables: Words, state: Words, tracks: Words, avatar: int) -> None:
         breed_of(scene, kind).last_fixture = 0
     for row in range(len(tracks)):
         breed_of(scene, tracks[row, KIND]).last_fixture += _is_fixture(scene, tracks, row, avatar)
-    fixture_at(scene, 0).kind, book.fixtures = EDGE_KIND, 1
+    fixture_at(scene, 0).kind, fixture_at(scene, 0).heading, book.fixtures = EDGE_KIND, NO_WAY, 1
     for kind in range(book.kinds):
         breed = breed_of(scene, kind)
         count = breed.last_fixture
@@ -65,11 +64,10 @@ def load(tables: Words, state: Words, tracks: Words, avatar: int) -> None:
         index = create(scene, track[KIND], 0, 0, NO_WAY)
         thing = thing_at(scene, index)
         _fill(thing, track)
-        thing.due = next_step(track, board.tick + 1, breed.period, breed.delay, breed.style == BUTTON)
-        if track[HEADING] != NO_WAY:
-            thing.heading = track[HEADING]
+        thing.due = next_step(track, board.tick + 1, breed)
+        thing.heading, thing.period = heading_of(track, breed), period_of(track, breed)
         if row == avatar:
-            board.avatar = index
+            board.avatar, book.home_x, book.home_y = index, track[HOME_X], track[HOME_Y]
     book.fixed_links = book.links
 
 
@@ -82,5 +80,5 @@ def unload(tables: Words, state: Words, out: Words) -> int:
         thing, track = object_at(scene, item(scene, FOUND, row)), out[row]
         track[ID], track[KIND], track[X], track[Y] = thing.id, thing.kind, thing.x, thing.y
         track[W], track[H], track[HEADING] = thing.w, thing.h, thing.heading
-        track[MOVED] = thing.due - breed_of(scene, thing.kind).period  # Its last try, blocked or not.
+        track[MOVED] = thing.due - thing.period  # Its last try, blocked or not.
     return count

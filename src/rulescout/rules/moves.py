@@ -5,10 +5,13 @@ from rulescout.rules.board import draw, list_all
 from rulescout.rules.layout import (
     AWAY,
     BUTTON,
+    DIAGONAL,
+    FORWARD,
     NO_WAY,
     RANDOM,
     STRAIGHT,
     TARGETS,
+    TURN_LEFT,
     Breed,
     Scene,
     Thing,
@@ -16,6 +19,7 @@ from rulescout.rules.layout import (
     along,
     item,
     object_at,
+    wrapped,
 )
 
 EVERY_WAY = 0b1111
@@ -63,10 +67,20 @@ def _steer(scene: Scene, thing: Thing, breed: Breed) -> int:
     way = breed.ways[scene.book.button]
     if way == NO_WAY:
         return thing.heading if breed.keeps_going else NO_WAY
+    if way >= FORWARD:
+        if way != FORWARD and thing.heading != NO_WAY:
+            thing.heading = (thing.heading + (1 if way == TURN_LEFT else 3)) & 3
+        return thing.heading if way == FORWARD else NO_WAY
     if breed.turns_first and way != thing.heading:
         thing.heading = way
         return NO_WAY
     return way
+
+
+@kernel
+def wrap(scene: Scene, thing: Thing) -> None:
+    thing.x = wrapped(thing.x, scene.book.width - thing.w)
+    thing.y = wrapped(thing.y, scene.book.height - thing.h)
 
 
 @kernel
@@ -83,10 +97,12 @@ def move(scene: Scene, thing: Thing, breed: Breed) -> bool:
         kept = luck < breed.keeps or _between_choices(
             scene.board.tick - thing.born, breed.delay, breed.period, breed.holds
         )
-        way = thing.heading if kept and thing.heading != NO_WAY else luck & 3
+        way = thing.heading if kept and thing.heading != NO_WAY else DIAGONAL * breed.diagonal + (luck & 3)
     else:
         way = _pursue(scene, thing, breed)
-    thing.heading, thing.due = way, scene.board.tick + breed.period
+    thing.heading, thing.due = way, scene.board.tick + thing.period
     thing.x += across(way) * breed.step
     thing.y += along(way) * breed.step
+    if breed.wraps:
+        wrap(scene, thing)
     return True

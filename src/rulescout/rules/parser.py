@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from rulescout.core.errors import InputError, read_text
 from rulescout.rules.kinetics.wording import GLIDING, MARGINS, STEERED
@@ -12,9 +12,11 @@ from rulescout.rules.language import (
     CHANGES,
     CONDITIONS,
     DETOURS,
+    DIRECTIONS,
     EDGE,
     EVENTS,
     SHOVES,
+    STEERINGS,
     Ending,
     Motion,
     Phrase,
@@ -35,6 +37,7 @@ _WAYS = {
     "toward": "toward {kinds}",
     "away": "away from {kinds}",
 }
+_CONTACTS = {trigger: trigger + " {others}" for trigger in ("touches", "runs into", "faces")}
 _OF_THE_GAME = {word: text for word, text in CONDITIONS.items() if word not in ABOUT_IT}
 
 
@@ -148,8 +151,9 @@ def _buttons(tokens: Tokens) -> tuple[tuple[str, str], ...]:
     while not tokens.take(")"):
         if pairs:
             _need(tokens.take(","))
-        names = _need(tokens.take("{button}: {direction}") or tokens.take("{direction}")).names
-        pairs.append((names[0], names[-1]))
+        button = tokens.take("{button}:")
+        way = _need(_choice(tokens, {way: way for way in (*DIRECTIONS, *STEERINGS)})).word
+        pairs.append((button.names[0] if button else way, way))
     return tuple(pairs)
 
 
@@ -165,6 +169,8 @@ def _motion(tokens: Tokens) -> Motion:
     fields: dict[str, Any] = {"speed": step.numbers[0] if step.numbers else 1.0}
     if way := tokens.take("{direction}"):
         fields |= {"style": "straight", "heading": way.names[0]}
+    elif way := tokens.take("diagonally"):
+        fields |= {"style": "straight", "diagonal": True}
     else:
         way = _need(_choice(tokens, _WAYS))
         fields |= {"style": way.word, "targets": way.names}
@@ -174,6 +180,7 @@ def _motion(tokens: Tokens) -> Motion:
         fields["period"] = int(found.numbers[0])
     if found := tokens.take(", first at age {count}"):
         fields["delay"] = int(found.numbers[0])
+    fields["own_pace"] = way.word != "button" and bool(tokens.take(", or at its own pace"))
     if way.word == "random" and (found := tokens.take(", choosing its way every {count} ticks")):
         fields["holds"] = int(found.numbers[0])
     if way.word == "random" and (found := tokens.take(", keeping its way {percent}% of the time")):
@@ -202,8 +209,8 @@ class _Reader:
         elif tokens.take("except"):
             self._exception(tokens)
         elif found := tokens.take("when {kinds}"):
-            contact = _need(tokens.take("touches {others}") or tokens.take("runs into {others}"))
-            trigger: Trigger = "touches" if contact.word.startswith("touches") else "runs into"
+            contact = _need(_choice(tokens, _CONTACTS))
+            trigger = cast(Trigger, contact.word)
             conditions = _conditions(tokens) if tokens.take("and") else ()
             self.rules.append(_rule(tokens, found.names, trigger, contact.names, conditions))
         elif found := tokens.take("each {kinds}"):

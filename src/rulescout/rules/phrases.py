@@ -2,7 +2,7 @@
 
 from rulescout.core.kernel import kernel, routine
 from rulescout.core.observation import LOSE, RUNNING, WIN
-from rulescout.rules.board import create, draw, enter, gather, list_all, remove
+from rulescout.rules.board import create, draw, enter, gather, gather_ahead, list_all, remove
 from rulescout.rules.kinetics.body import body_at, copy_body
 from rulescout.rules.kinetics.impulses import impel
 from rulescout.rules.kinetics.pieces import FIRST_KINETIC
@@ -10,11 +10,14 @@ from rulescout.rules.kinetics.senses import senses
 from rulescout.rules.kinetics.wording import KINETIC
 from rulescout.rules.language import CONDITIONS, EFFECTS
 from rulescout.rules.layout import (
+    DIAGONAL,
     FOUND,
     LATE,
     NO_WAY,
     OWN,
+    STILL,
     TARGETS,
+    THE_EDGE,
     THING_WORDS,
     Piece,
     Scene,
@@ -26,18 +29,20 @@ from rulescout.rules.layout import (
     breed_of,
     item,
     object_at,
+    rims,
     thing_at,
 )
+from rulescout.rules.moves import wrap
 
 WORDS = tuple(word for word in (*CONDITIONS, *EFFECTS) if word not in KINETIC)
-HAS, LACKS, ON, OFF, HEADING, OLD, SOME, NONE, BEAT, LATE_TICK, PRESSED = range(
+HAS, LACKS, ON, OFF, HEADING, OLD, SOME, NONE, BEAT, LATE_TICK, PRESSED, FREE, RIM = range(
     len(CONDITIONS.keys() - KINETIC)
 )
-BLOCKED, REVERSES, TURNS, JUMPS, WRAPS, SHIFTS = map(
-    WORDS.index, ("blocked", "reverses", "turns", "jumps", "wraps", "shifts")
+BLOCKED, REVERSES, TURNS, JUMPS, WRAPS, SHIFTS, GLANCES, REBOUNDS = map(
+    WORDS.index, ("blocked", "reverses", "turns", "jumps", "wraps", "shifts", "glances", "rebounds")
 )
-VANISHES, BECOMES, SHOOTS, MAKES, LEAVES = map(
-    WORDS.index, ("vanishes", "becomes", "shoots", "makes", "leaves")
+VANISHES, BECOMES, RESTARTS, SHOOTS, EMITS, MAKES, LEAVES = map(
+    WORDS.index, ("vanishes", "becomes", "restarts", "shoots", "emits", "makes", "leaves")
 )
 WINS, LOSES, CLEARS, CONVERTS, SCORE, FILLS, GAINS = map(
     WORDS.index, ("win", "lose", "clears", "converts", "score", "fills", "gains")
@@ -45,9 +50,12 @@ WINS, LOSES, CLEARS, CONVERTS, SCORE, FILLS, GAINS = map(
 
 
 @kernel
-def _is_on(scene: Scene, handle: int, kinds: int) -> bool:
+def _meets(scene: Scene, handle: int, kinds: int, ahead: bool) -> bool:
     before = scene.book.lengths[FOUND]
-    gather(scene, handle, kinds)
+    if ahead:
+        gather_ahead(scene, handle, kinds)
+    else:
+        gather(scene, handle, kinds)
     found: bool = scene.book.lengths[FOUND] > before
     scene.book.lengths[FOUND] = before
     return found
@@ -72,7 +80,10 @@ def holds(scene: Scene, condition: Piece, subject: int) -> bool:
         return object_at(scene, subject).heading == condition.first
     if word >= FIRST_KINETIC:
         return senses(scene, condition, subject)
-    return _is_on(scene, subject, condition.kinds) == (word == ON)
+    if word == RIM:
+        thing, book = object_at(scene, subject), scene.book
+        return among(condition.first, rims(thing.x, thing.y, book.width - thing.w, book.height - thing.h))
+    return _meets(scene, subject, -1 if word == FREE else condition.kinds, word == FREE) == (word == ON)
 
 
 @kernel
@@ -82,10 +93,14 @@ def _list_targets(scene: Scene, kinds: int) -> int:
 
 
 @kernel
-def _wrap(scene: Scene, thing: Thing) -> None:
-    right, bottom = scene.book.width - thing.w, scene.book.height - thing.h
-    thing.x = right if thing.x < 0 else (0 if thing.x > right else thing.x)
-    thing.y = bottom if thing.y < 0 else (0 if thing.y > bottom else thing.y)
+def _bounce(scene: Scene, thing: Thing, sideways: bool) -> None:
+    """Undo a diagonal step along one axis, and turn that part of it back. An edge acts only across itself."""
+    book = scene.book
+    place, last = (thing.x, book.width - thing.w) if sideways else (thing.y, book.height - thing.h)
+    moved = place != (thing.from_x if sideways else thing.from_y)
+    if moved and thing.heading >= DIAGONAL and (book.other != THE_EDGE or not 0 <= place <= last):
+        thing.x, thing.y = (thing.from_x, thing.y) if sideways else (thing.x, thing.from_y)
+        thing.heading ^= 3 if sideways else 1
 
 
 @kernel
@@ -99,7 +114,9 @@ def _detour(scene: Scene, effect: Piece, handle: int) -> None:
         thing.heading = effect.first
     else:
         if word == WRAPS:
-            _wrap(scene, thing)
+            wrap(scene, thing)
+        elif word in (GLANCES, REBOUNDS):
+            _bounce(scene, thing, word == GLANCES)
         elif word == SHIFTS:
             thing.x, thing.y = thing.from_x + effect.first, thing.from_y + effect.second
         elif _list_targets(scene, effect.kinds):
@@ -110,11 +127,11 @@ def _detour(scene: Scene, effect: Piece, handle: int) -> None:
 
 
 @routine
-def _become(scene: Scene, handle: int, kind: int) -> None:
+def _become(scene: Scene, handle: int, kind: int, heading: int) -> None:
     thing = object_at(scene, handle)
     if not thing.gone:
         remove(scene, handle)
-        heir = create(scene, kind, thing.x, thing.y, thing.heading)
+        heir = create(scene, kind, thing.x, thing.y, heading)
         if heir >= 0 and scene.book.stride > THING_WORDS:
             copy_body(body_at(scene, handle), body_at(scene, heir))
             thing_at(scene, heir).w, thing_at(scene, heir).h = thing.w, thing.h
@@ -125,10 +142,11 @@ def _become(scene: Scene, handle: int, kind: int) -> None:
 @kernel
 def _make(scene: Scene, effect: Piece, maker: Thing, stage: int) -> None:
     x, y = (maker.from_x, maker.from_y) if effect.word == LEAVES else (maker.x, maker.y)
-    if effect.word == SHOOTS and maker.heading != NO_WAY:
-        x += across(maker.heading) * scene.book.cell
-        y += along(maker.heading) * scene.book.cell
-    made = create(scene, effect.first, x, y, maker.heading)
+    way = effect.second if effect.word == EMITS else maker.heading
+    if effect.word <= EMITS and way != NO_WAY:
+        x += across(way) * scene.book.cell
+        y += along(way) * scene.book.cell
+    made = create(scene, effect.first, x, y, way)
     # A shot strikes in the tick of its making. What a contact makes must wait.
     if made >= 0 and stage == OWN:
         if among(effect.first, scene.book.indexed):
@@ -138,7 +156,8 @@ def _make(scene: Scene, effect: Piece, maker: Thing, stage: int) -> None:
 
 
 @routine
-def apply(scene: Scene, effect: Piece, handle: int, stage: int) -> None:
+def apply(scene: Scene, effect: Piece, handle: int, partner: int, stage: int) -> None:
+    """Have an effect on one party to a contact."""
     word, board = effect.word, scene.board
     if word >= FIRST_KINETIC:
         impel(scene, effect, handle, stage)
@@ -147,7 +166,12 @@ def apply(scene: Scene, effect: Piece, handle: int, stage: int) -> None:
     elif word == VANISHES:
         remove(scene, handle)
     elif word == BECOMES:
-        _become(scene, handle, effect.first)
+        # What lay still goes the way of whatever set it off.
+        lay = breed_of(scene, object_at(scene, handle).kind).style == STILL and stage != OWN
+        _become(scene, handle, effect.first, object_at(scene, partner if lay else handle).heading)
+    elif word == RESTARTS:
+        if handle >= 0 and handle == board.avatar:
+            thing_at(scene, handle).x, thing_at(scene, handle).y = scene.book.home_x, scene.book.home_y
     elif word <= LEAVES:
         _make(scene, effect, object_at(scene, handle), stage)
     elif word == SCORE:
@@ -160,6 +184,7 @@ def apply(scene: Scene, effect: Piece, handle: int, stage: int) -> None:
             if word == CLEARS:
                 remove(scene, item(scene, TARGETS, index))
             else:
-                _become(scene, item(scene, TARGETS, index), effect.second)
+                each = item(scene, TARGETS, index)
+                _become(scene, each, effect.second, object_at(scene, each).heading)
     elif board.outcome == RUNNING:
         board.outcome = WIN if word == WINS else LOSE

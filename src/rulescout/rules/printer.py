@@ -100,10 +100,12 @@ def _motion(motion: Motion) -> str:
     if motion.style == "glides":
         margins = _fill(MARGINS, Phrase("", (), motion.margins)) if any(motion.margins) else ""
         return f"{either(motion.kinds)} {GLIDING}{STEERED if motion.steered else ''}{margins}"
-    buttons = ", ".join(way if key == way else f"{name(key)}: {way}" for key, way in motion.buttons)
+    buttons = ", ".join(
+        way if key == way and " " not in way else f"{name(key)}: {way}" for key, way in motion.buttons
+    )
     way = {
         "button": f"in the direction pressed ({buttons})",
-        "straight": motion.heading or "straight on",
+        "straight": motion.heading or ("diagonally" if motion.diagonal else "straight on"),
         "random": "at random",
         "toward": "toward ",
         "away": "away from ",
@@ -111,6 +113,7 @@ def _motion(motion: Motion) -> str:
     remarks = [
         motion.period > 1 and f" every {motion.period} ticks",
         motion.delay and f", first at age {motion.delay}",
+        motion.own_pace and ", or at its own pace",
         motion.holds and f", choosing its way every {motion.holds} ticks",
         motion.keeps and f", keeping its way {_number(motion.keeps * 100)}% of the time",
         motion.turns_first and ", turning first",

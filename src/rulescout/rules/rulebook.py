@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rulescout.core.files import replacing
 from rulescout.rules.kinetics.wording import KINETIC
-from rulescout.rules.language import BIRTHS, REMOVALS, SHOVES, Ending, Motion, Rule
+from rulescout.rules.language import BIRTHS, EDGE, REMOVALS, SHOVES, Ending, Motion, Rule
 from rulescout.rules.printer import FORMAT, aligned, sentences
 
 
@@ -59,6 +59,14 @@ class Rulebook:
         pairs = [(subject, other) for rule in rules for subject in rule.subjects for other in rule.others]
         return frozenset([*pairs, *((other, subject) for subject, other in pairs)])
 
+    @cached_property
+    def wrapping(self) -> frozenset[str]:
+        """The kinds that always come back at the far side, and to which the edge does nothing else."""
+        edges = [rule for rule in self.rules if EDGE in rule.others]
+        plain = [r for r in edges if r.is_exception and not r.conditions and r.chance == 1]
+        others = {kind for rule in edges if not rule.is_exception for kind in rule.subjects}
+        return frozenset(kind for rule in plain if rule.does("wraps") for kind in rule.subjects) - others
+
     def buttons_of(self, form: str) -> set[str]:
         """The buttons that do something to the avatar in this form."""
         steering = self.motion_of.get(form, Motion(())).buttons
@@ -69,6 +77,13 @@ class Rulebook:
         """The kinds that `makers` make with no contact: shots, tools and spawn."""
         own = (rule for rule in self.rules if rule.trigger == "always" and set(makers) & set(rule.subjects))
         return tuple(dict.fromkeys(e.names[0] for rule in own for e in rule.effects if e.word in BIRTHS))
+
+    def tools_of(self, *forms: str) -> tuple[str, ...]:
+        """What the avatar makes in these forms, but for what it only puts down and may take up again."""
+        met = (rule for rule in self.rules if set(self.players) & {*rule.subjects, *rule.others})
+        paid = (r for r in met if any(e.word in ("gains", "fills") and e.numbers[0] > 0 for e in r.effects))
+        taken = {kind for r in paid for e in r.effects if e.word == "vanishes" for kind in r.party(e)}
+        return tuple(kind for kind in self.made_by(*forms) if kind not in taken)
 
     def shoved_by(self, *movers: str) -> tuple[str, ...]:
         """The kinds that `movers` push or carry."""

@@ -2,12 +2,13 @@
 
 from rulescout.core.kernel import Words, entry, kernel
 from rulescout.core.observation import LOSE, RUNNING, WIN
-from rulescout.rules.board import enter, gather, keep_links, off_screen, sweep
+from rulescout.rules.board import enter, gather, gather_ahead, keep_links, off_screen, sweep
 from rulescout.rules.firing import applies, fire
 from rulescout.rules.kinetics.glide import glide
 from rulescout.rules.layout import (
     EARLY,
     EDGE_KIND,
+    FACED,
     FOUND,
     GLIDES,
     LATE,
@@ -28,8 +29,9 @@ from rulescout.rules.layout import (
     piece_at,
     scene_of,
     thing_at,
+    unwrapped,
 )
-from rulescout.rules.moves import move
+from rulescout.rules.moves import move, wrap
 from rulescout.rules.phrases import WINS
 
 
@@ -53,6 +55,8 @@ def _act(scene: Scene, index: int) -> None:
             append(scene, EARLY, index)
         if moved and breed.shoves:
             append(scene, MOVERS, index)
+    if breed.meets[FACED]:
+        append(scene, FACED, index)
     if breed.meets[OWN]:
         append(scene, OWN, index)
     # A shot made later in this tick is not yet present, but it looks for its own contacts.
@@ -73,8 +77,10 @@ def _shove(scene: Scene) -> None:
             met = item(scene, FOUND, index)
             load = thing_at(scene, met)
             if load.x == load.from_x and load.y == load.from_y:
-                load.x += mover.x - mover.from_x
-                load.y += mover.y - mover.from_y
+                load.x += unwrapped(mover.x - mover.from_x, scene.book.width)
+                load.y += unwrapped(mover.y - mover.from_y, scene.book.height)
+                if breed_of(scene, load.kind).wraps:
+                    wrap(scene, load)
                 load.shoved = 1
                 if among(load.kind, scene.book.indexed):
                     enter(scene, met)
@@ -89,6 +95,8 @@ def _resolve(scene: Scene, handle: int, stage: int) -> None:
     scene.book.lengths[FOUND] = 0
     if stage == OWN:
         append(scene, FOUND, THE_EDGE)  # It stands in for the other party.
+    elif stage == FACED:
+        gather_ahead(scene, handle, breed_of(scene, thing_at(scene, handle).kind).meets[stage])
     else:
         gather(scene, handle, breed_of(scene, thing_at(scene, handle).kind).meets[stage])
     if scene.book.lengths[FOUND]:

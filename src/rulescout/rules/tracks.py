@@ -4,11 +4,13 @@ import numpy as np
 
 from rulescout.core.kernel import Words, entry, kernel
 from rulescout.core.observation import ID, Observation, X, Y
-from rulescout.rules.layout import NO_WAY, way_of
+from rulescout.rules.layout import BUTTON, DIAGONAL, NO_WAY, STRAIGHT, Breed, across, along, slant_of, way_of
 
 # Tracks are an observation's table, sorted by id, with these further columns.
-BORN, MOVED, STRIDE, HEADING, BEFORE = range(6, 11)
-COLUMNS = 11
+# GAP is the ticks between its last two steps, or 0. LAUNCH is the way that the avatar faced if it was born
+# beside it. HOME is where it was first seen.
+BORN, MOVED, STRIDE, HEADING, GAP, LAUNCH, HOME_X, HOME_Y, BEFORE = range(6, 15)
+COLUMNS = 15
 NEVER = -1
 FACINGS = {(0, -1): 0, (-1, 0): 1, (0, 1): 2, (1, 0): 3}
 
@@ -24,7 +26,32 @@ def track(seen: Observation, earlier: Words | None = None, earlier_avatar: int =
     follow(tracks[:0] if earlier is None else earlier, earlier_avatar, tracks, avatar, seen.tick, seen.cell)
     if avatar >= 0 and seen.facing in FACINGS:
         tracks[avatar, HEADING] = FACINGS[seen.facing]
+    if avatar >= 0 and earlier is not None:
+        _launch(tracks, avatar, seen.cell)
     return tracks, avatar
+
+
+@entry
+def _launch(tracks: Words, avatar: int, cell: int) -> None:
+    way = np.int64(tracks[avatar, HEADING])
+    for row in range(len(tracks) if way != NO_WAY else 0):
+        dx, dy = tracks[row, X] - tracks[avatar, X], tracks[row, Y] - tracks[avatar, Y]
+        if tracks[row, BEFORE] < 0 and abs(dx) + abs(dy) <= cell and way_of(dx, dy) in (way, NO_WAY):
+            tracks[row, LAUNCH] = way
+
+
+@kernel
+def _heading(then: Words, dx: int, dy: int, cell: int, steered: bool) -> int:
+    """Where an object heads after a step."""
+    way, stride, old = way_of(dx, dy), abs(dx) + abs(dy), int(then[HEADING])
+    if abs(dx) == abs(dy):
+        habit = old == NO_WAY or old >= DIAGONAL or stride == then[STRIDE]
+        return slant_of(dx, dy) if habit and abs(dx) <= cell and not steered else old
+    if old >= DIAGONAL and way != NO_WAY and 2 * stride == then[STRIDE]:
+        # The half of a diagonal step that is missing was a bounce.
+        return slant_of(dx or -across(old), dy or -along(old))
+    # A long leap is a teleport or a wrap, unless it is this object's habit.
+    return way if way != NO_WAY and (stride <= cell or stride == then[STRIDE]) else old
 
 
 @entry
@@ -39,6 +66,7 @@ def follow(earlier: Words, earlier_avatar: int, tracks: Words, avatar: int, tick
         if row == avatar and before < 0:
             before = earlier_avatar
         now[BORN], now[MOVED], now[STRIDE], now[HEADING], now[BEFORE] = tick, NEVER, 0, NO_WAY, before
+        now[GAP], now[LAUNCH], now[HOME_X], now[HOME_Y] = 0, NO_WAY, now[X], now[Y]
         if before < 0:
             continue
         then = earlier[before]
@@ -47,16 +75,32 @@ def follow(earlier: Words, earlier_avatar: int, tracks: Words, avatar: int, tick
         dx, dy = now[X] - then[X], now[Y] - then[Y]
         if dx or dy:
             now[MOVED], now[STRIDE] = tick, abs(dx) + abs(dy)
-            # A long leap is a teleport or a wrap, unless it is this object's habit.
-            if way_of(dx, dy) != NO_WAY and (now[STRIDE] <= cell or now[STRIDE] == then[STRIDE]):
-                now[HEADING] = way_of(dx, dy)
+            now[GAP] = 0 if then[MOVED] == NEVER else tick - then[MOVED]
+            now[HEADING] = _heading(then, dx, dy, cell, row == avatar)
 
 
 @kernel
-def next_step(thing: Words, tick: int, period: int, delay: int, steered: bool) -> int:
+def period_of(thing: Words, breed: Breed) -> int:
+    return int(thing[GAP]) if breed.own_pace and thing[GAP] else int(breed.period)
+
+
+@kernel
+def heading_of(thing: Words, breed: Breed) -> int:
+    """Where a tracked object heads, as far as its history and its kind tell."""
+    way = int(thing[HEADING])
+    if way == NO_WAY or (way >= DIAGONAL) != breed.diagonal:
+        way = int(breed.heading)
+    aimed = way == NO_WAY and breed.style == STRAIGHT and not breed.diagonal
+    return int(thing[LAUNCH]) if aimed else way
+
+
+@kernel
+def next_step(thing: Words, tick: int, breed: Breed) -> int:
     """The first tick from `tick` on at which a tracked object may step."""
-    start: int = thing[BORN] + delay if thing[MOVED] == NEVER else thing[MOVED] + period
+    period = period_of(thing, breed)
+    start: int = thing[BORN] + breed.delay if thing[MOVED] == NEVER else thing[MOVED] + period
     if start >= tick:
         return start
     # An object that moves itself keeps its rhythm while blocked. One that is steered waits for the button.
-    return tick if steered or period == 1 else tick + (start - tick) % period
+    overdue = breed.style == BUTTON or breed.own_pace or period == 1
+    return tick if overdue else tick + (start - tick) % period
