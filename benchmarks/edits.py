@@ -25,7 +25,7 @@ class Edit:
 
 
 def games(paths):
-    return [*map(locate, bundled()), *map(Path, paths)]
+    return [*(path for path in map(locate, bundled()) if path.suffix == ".txt"), *map(Path, paths)]
 
 
 def copy(game, folder):
@@ -124,9 +124,15 @@ class Editor:
         if ruled and (not given or self.chance.random() < 0.5):
             rule, at, kinds = self.rule(ruled.__contains__)
             value = rule.values["limit"] + self.chance.choice([-1, 1])
-            return Edit("limit", self.put(at, _with(self.lines[at], "limit", value)), kinds)
+            return Edit(
+                "limit",
+                self.put(at, _with(self.lines[at], "limit", value)),
+                kinds,
+                rf"\b{value}\b|no longer|now:",
+            )
         sprite, name = self.chance.choice(given)
-        return self._parameter("limit", name, [sprite], lambda v: [v + 2, max(1, v // 2)])
+        told = "appears (more|less)" if name == "total" else r"ticks old|\b{}\b"
+        return self._parameter("limit", name, [sprite], lambda v: [v + 2, max(1, v // 2)], told)
 
     def ending(self):
         found = [at for at, line in enumerate(self.lines) if re.match(r"\s*(\w*SpriteCounter|Timeout)", line)]

@@ -88,9 +88,10 @@ class Court:
             shares.append(sign * sum(shift * leaning.get(fact, 0) for fact, shift in shifts.items()))
         return max(shares)
 
-    def _vote(self, suspect: Suspect, moment: Moment) -> int:
-        """1 if the new lines foresee this move better, -1 if the old do."""
-        was, now = (_error(forecast(self._model(0, one), moment, _DRAWS), moment) for one in (None, suspect))
+    def _vote(self, suspect: Suspect, moment: Moment, side: int = 0) -> int:
+        """1 if one build's rules foresee this move better with the new lines, -1 if with the old."""
+        versions = (suspect, None) if side else (None, suspect)
+        was, now = (_error(forecast(self._model(side, one), moment, _DRAWS), moment) for one in versions)
         return (was - now > _VOTE) - (now - was > _VOTE)
 
     def _screen(self, suspect: Suspect, side: int, moments: Sequence[Moment]) -> list[Moment]:
@@ -102,7 +103,7 @@ class Court:
         asked = (m for m in moments if (m.events or not loud) and self._bears_on(suspect, m))
         tally, backing = Counter[int](), []
         for moment in islice(asked, _SCREENED_MOTIONS if endless else _SCREENED):
-            tally[vote := self._vote(suspect, moment) * (2 * side - 1)] += 1
+            tally[vote := self._vote(suspect, moment, side) * (2 * side - 1)] += 1
             backing += [moment] * (vote > 0)
             if tally[1] + tally[-1] >= 12:
                 break
