@@ -3,6 +3,7 @@ from builds import BlackBox, bundled, yard
 from lessons import Corridor
 
 import rulescout
+from rulescout.studies.playtesting.searches import TrueLevel
 from rulescout.studies.replays import rerun
 
 OPEN = "wwwwwww wA...fw w.x.g.w wwwwwww"
@@ -52,7 +53,10 @@ def test_a_bell_that_pays_for_ever_is_a_loop_and_a_gem_is_not(tested):
 
 
 def test_no_win_needs_the_gem_but_one_needs_the_crate(tested):
-    assert [("gem" in rule, "crate" in rule) for rule in tested[1].never_needed] == [(True, False)]
+    assert sorted(tested[1].never_needed) == [
+        "when hero runs into bell: score +1",
+        "when hero touches gem: gem vanishes, score +2",
+    ]
 
 
 def test_a_sealed_key_is_named_though_bats_make_the_states_countless(tmp_path):
@@ -72,7 +76,9 @@ def test_a_black_box_is_never_called_impossible():
 def test_in_a_black_box_a_trap_is_only_likely(tmp_path):
     roomy = "wwwwwww w.....w wA.c.fw w.....w wwwwwww"
     found = rulescout.playtest(BlackBox(yard(tmp_path, roomy, PLUG)))
-    assert words(found.levels[1], "trap")[0].startswith("Likely trap: the learned rules leave no win once crate")
+    assert words(found.levels[1], "trap")[0].startswith(
+        "Likely trap: the learned rules leave no win once crate"
+    )
 
 
 def test_a_win_that_does_not_repeat_is_no_win():
@@ -88,3 +94,17 @@ def test_a_win_that_does_not_repeat_is_no_win():
 
     (test,) = rulescout.playtest(Fickle("H.f")).levels
     assert (test.verdict, "did not win again" in test.cause) == ("unknown", True)
+
+
+def test_a_level_that_is_lost_at_once_says_so(tmp_path):
+    world = yard(tmp_path, OPEN, edits=[("win=False", "win=False limit=1")])
+    assert (
+        rulescout.playtest(world).levels[0].cause
+        == "whatever the player does, the game is lost within 1 move"
+    )
+
+
+def test_a_win_is_shortened_by_leaving_out_its_detours(tmp_path):
+    world = yard(tmp_path, OPEN)
+    dawdle = rerun(world, 0, 0, ["nil", "down", "up", "right", "nil", "right", "left", "right", "right", "right"])
+    assert TrueLevel(world, 0).shortened(dawdle).actions == ["right"] * 4

@@ -140,6 +140,17 @@ def _census(
     return fewest
 
 
+@typed_entry((STEP, WORDS, WORDS, WORDS))
+def moves_to_win(step: Step, tables: Words, root: Words, plan: Words) -> int:
+    """After how many of its moves a plan wins under the state's own luck, or 0 if it does not."""
+    state = root.copy()
+    for made in range(len(plan)):
+        step(tables, state, plan[made])
+        if header(state).outcome != RUNNING or header(state).full:
+            return made + 1 if header(state).outcome == WIN and not header(state).full else 0
+    return 0
+
+
 @dataclass(frozen=True)
 class Graph:
     """The running states that a search met, nearest first, and the moves between them."""

@@ -68,6 +68,7 @@ def add_rules(page: Page, commentator: "Commentator | None", episodes: Sequence[
 
 def add_curves(page: Page, commentator: "Commentator | None", lesson: Sequence[Episode]) -> None:
     """How the rules grew, and how well they foresaw each move when it was made."""
+    lesson = [episode for episode in lesson if episode.intents]
     books = [intent.rulebook for episode in lesson for intent in episode.intents]
     if not commentator or not books:
         return

@@ -12,7 +12,7 @@ from rulescout.core.maze import Maze
 from rulescout.core.observation import Observation
 from rulescout.core.trace import Episode
 from rulescout.core.world import World
-from rulescout.plan.exhaustive import Graph, explore
+from rulescout.plan.exhaustive import Graph, explore, moves_to_win
 from rulescout.rules.contract import key
 from rulescout.rules.model import simulate
 from rulescout.rules.printer import name
@@ -65,6 +65,19 @@ class TrueLevel:
         episode = rerun(self._world, self._level, seed, actions or ())
         return episode if episode.won else None
 
+    def shortened(self, win: Episode) -> Episode:
+        """The same win with stretches of its moves left out, for as long as it still wins."""
+        model, moves, steps = self._whole.simulator, win.actions, self._steps // 4
+        plan, root = np.array([model.actions.index(move) for move in moves], np.int32), self._state(win.seed)
+        for length in (64, 16, 8, 4, 3, 2, 1):
+            start = len(plan) - length
+            while start >= 0 and steps > 0:
+                shorter = np.delete(plan, slice(start, start + length))
+                if made := moves_to_win(model.step, model.tables, root, shorter):
+                    plan = shorter[:made]
+                start, steps = min(start - max(1, length // 4), len(plan) - length), steps - len(shorter)
+        return rerun(self._world, self._level, win.seed, [model.actions[move] for move in plan])
+
     def is_lost(self, seed: int, actions: Sequence[str]) -> bool:
         """Whether it can be proved that no win can follow these moves, after which the game still runs."""
         return explore(self._lean, self._state(seed, actions), self._steps // 2).hopeless
@@ -84,6 +97,9 @@ def cause_in_words(graph: Graph, start: Observation) -> str | None:
         return "the game has no ending that wins"
     if maze.last_tick is not None and graph.nodes["depth"][-1] >= maze.last_tick:
         return f"time runs out after {counted(maze.last_tick + 1, 'move')}"
+    depths = graph.nodes["depth"]
+    if (depths[graph.edges["target"]] > depths[graph.edges["source"]]).all():
+        return f"whatever the player does, the game is lost within {counted(int(depths[-1]) + 1, 'move')}"
     reached, fewest = graph.census((*maze.goals, *maze.means))
     near, cut_off = binary_dilation(reached), []
     for kind in fewest:

@@ -2,20 +2,21 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, cycle, islice
 from operator import index
 
 from rulescout.agents.strategies.learned.steps import outline, reasons_from, survey_of
 from rulescout.agents.view import LONGEST_EPISODE
 from rulescout.core.errors import InputError
 from rulescout.core.observation import Observation
-from rulescout.core.trace import Episode
+from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World, check_levels
 from rulescout.plan.exhaustive import Graph
 from rulescout.rules.printer import name
 from rulescout.rules.rulebook import Rulebook
-from rulescout.studies.lessons import Lesson
+from rulescout.studies.lessons import Lesson, learn
 from rulescout.studies.planning import Planning
 from rulescout.studies.playtesting.graphs import Shape
 from rulescout.studies.playtesting.loops import SHOWN_LAPS, Loop, find_loop, glimpsed
@@ -38,7 +39,7 @@ from rulescout.worlds.make import Game, make
 
 Tell = Callable[[str], None]
 
-_LESSON_MOVES = 3000
+_LESSON_MOVES, _STROLLS, _STROLL = 3000, 15, 60
 # For each player on each level: the most episodes, and the moves after which it starts no third.
 _ROUNDS = {"strong": (5, 400), "weak": (8, 400), "random": (30, 3000)}
 # An episode is given up after so many times the moves of the shortest win, within these bounds.
@@ -119,6 +120,8 @@ class _Level:
                 self._persist()
         test.rates = {p: Rate(sum(e.won for e in played[p]), len(played[p])) for p in PLAYERS}
         episodes = list(chain(*played.values()))
+        if self._truth and test.win and not test.is_shortest:
+            self._offer(self._truth.shortened(test.win))
         self._conclude(rules, episodes)
         test.deaths, deadliest = Coroner(rules, self._world.actions).inquest(episodes)
         test.findings += deadliest + self._find_traps(played["random"])
@@ -177,6 +180,18 @@ def _suggestion(rules: Rulebook, start: Observation) -> str:
     )
 
 
+def _round_out(found: Playtest, world: World, seed: int, effort: int) -> None:
+    """Scout stops once it can win, but a mechanic that it never met is just what a maker should hear of."""
+    levels = [test.level for test in found.levels]
+    episodes = [
+        attempt("random", world, found.rulebook, level, spread_seed(seed, 100 + number), _STROLL)
+        for number, level in enumerate(islice(cycle(levels), max(len(levels), _STROLLS * effort)))
+    ]
+    with suppress(InputError):  # A level that was not learned on may hold too many kinds.
+        found.rulebook = learn(Trace(tuple(world.actions), [*found.lesson, *episodes]))
+        found.lesson += episodes
+
+
 def playtest(
     game: Game,
     levels: Sequence[int] | None = None,
@@ -203,7 +218,9 @@ def playtest(
         found.rulebook = lesson.run()
     except InputError as error:
         found.notes.append(f"The rules could not be learned, so scout did not play: {error}")
-    found.lesson = lesson.referee.trace.episodes
+    found.lesson = list(lesson.referee.trace.episodes)
+    if found.rulebook.untested:
+        _round_out(found, world, seed, effort)
     if not is_provable(world):
         found.notes.append("This game is a black box, so no level can be proved impossible.")
     mechanics = Mechanics(world, found.rulebook)
