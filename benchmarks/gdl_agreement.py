@@ -1,6 +1,6 @@
 """Compare the GDL engine with recorded results: playouts, shortest wins and perft.
 
-    python benchmarks/gdl_agreement.py FOLDER [NAME...] [--engine prover]
+    python benchmarks/gdl_agreement.py FOLDER [NAME...] [--states 1000]
 
 FOLDER holds games/NAME.kif and oracle/NAME.json.gz.
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from oracles import disagreements, oracle
+from oracles import ByEngine, disagreements, oracle
 
 from rulescout import GdlGame
 
@@ -21,7 +21,6 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*")
-    parser.add_argument("--engine", default="auto")
     parser.add_argument("--states", type=int, default=10**9, help="End perft at a level with more states.")
     options = parser.parse_args()
     names = options.names or sorted(file.stem for file in (options.folder / "games").glob("*.kif"))
@@ -29,9 +28,19 @@ def main():
     for name in names:
         began = time.process_time()
         game = GdlGame(options.folder / "games" / f"{name}.kif")
-        fault = next(disagreements(game, oracle(options.folder, name), options.states), None)
+        recorded, engine = oracle(options.folder, name), ByEngine(game)
+        kind = "network" if engine.engine.grounded else "ungrounded simulator"
+        faults = (
+            f"{way}: {fault}"
+            for way, player in (("prover", game), (kind, engine))
+            for fault in disagreements(player, recorded, options.states)
+        )
+        fault = next(faults, None)
         agreed += fault is None
-        print(f"{name:28}{time.process_time() - began:6.2f} s  {fault or 'agrees'}", flush=True)
+        print(
+            f"{name:28}{time.process_time() - began:6.2f} s  {fault or f'prover and {kind} agree'}",
+            flush=True,
+        )
     print(f"{agreed} of {len(names)} agree")
 
 

@@ -3,7 +3,15 @@
 import gzip
 import json
 from collections import Counter
+from functools import lru_cache
 from itertools import product
+
+import numpy as np
+
+from rulescout.core.observation import RUNNING
+from rulescout.core.simulator import header_of
+from rulescout.plan.rollouts import legal_moves
+from rulescout.worlds.gdl.states import ROLE
 
 
 def oracle(folder, name):
@@ -54,3 +62,36 @@ def _deeper(game, level):
             for moves in product(*game.legal(state)):
                 below[game.next(state, moves)] += count
     return below
+
+
+class ByEngine:
+    """A game whose every answer comes from its JointSimulator, where a GdlGame's come from the prover."""
+
+    def __init__(self, game):
+        self.engine = game.with_engine(lambda engine: engine)
+        self.roles, self.initial, self.fluents = game.roles, game.initial, game.fluents
+        self._joint = self.engine.joint()
+        self._encoded = lru_cache(1)(lambda state: self.engine.encode(state, 0))
+        self.legal = lru_cache(1)(self._legal)
+
+    def _legal(self, state):
+        lists, encoded = [], self._encoded(state).copy()
+        for role in range(len(self.roles)):
+            model, encoded[ROLE] = self.engine.simulator(role), role
+            lists.append(sorted(model.actions[action] for action in legal_moves(model, encoded)))
+        return lists
+
+    def next(self, state, moves):
+        picks = [own.index(move) for own, move in zip(self.legal(state), moves, strict=True)]
+        encoded = self._encoded(state).copy()
+        self._joint.advance(self._joint.tables, encoded, np.array(picks, np.int32))
+        return self.engine.decode(encoded)
+
+    def terminal(self, state):
+        return header_of(self._encoded(state)).outcome != RUNNING
+
+    def goals(self, state):
+        return [
+            self._joint.goal(self._joint.tables, self._encoded(state), role)
+            for role in range(len(self.roles))
+        ]

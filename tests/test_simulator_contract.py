@@ -5,11 +5,13 @@ import random
 import numpy as np
 import pytest
 from lessons import learned
+from rulesheets import CORRIDOR, STICKS, game_of
 
 import rulescout
 from rulescout.core.observation import RUNNING
 from rulescout.core.simulator import header_of
 from rulescout.rules.model import simulate
+from rulescout.worlds.gdl.world import GdlWorld
 from rulescout.worlds.make import bundled
 
 
@@ -24,10 +26,24 @@ def learned_model(game):
     return seen, *simulate(learned(game), world.actions, seen)
 
 
-@pytest.fixture(
-    params=[(engine, game) for engine in (true_model, learned_model) for game in bundled()],
-    ids=lambda p: f"{p[0].__name__}-{p[1]}",
-)
+def network(game, **options):
+    world = GdlWorld(game_of({"corridor": CORRIDOR, "sticks": STICKS}[game], **options))
+    return world.reset(), world.simulator(), world.state()
+
+
+def prover(game):
+    return network(game, most_rules=0)
+
+
+OF_OBJECTS = [(engine, game) for engine in (true_model, learned_model) for game in bundled()]
+OF_FLUENTS = [(engine, game) for engine in (network, prover) for game in ("corridor", "sticks")]
+
+
+def named(pair):
+    return f"{pair[0].__name__}-{pair[1]}"
+
+
+@pytest.fixture(params=OF_OBJECTS + OF_FLUENTS, ids=named)
 def start(request):
     engine, game = request.param
     return engine(game)
@@ -58,6 +74,7 @@ def atoms(model, state):
     return sorted(out[: model.atoms(model.tables, state, out)].tolist())
 
 
+@pytest.mark.parametrize("start", OF_OBJECTS, ids=named, indirect=True)
 def test_it_starts_with_the_objects_in_view_and_the_avatar_first(start):
     seen, model, state = start
     assert sorted(listed(model, state)) == sorted(thing[1:4] for thing in seen.objects)

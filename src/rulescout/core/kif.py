@@ -12,6 +12,7 @@ from rulescout.core.rulesheet import Literal, Rule, Rulesheet, Term, arguments, 
 LARGEST_FILE = 8_000_000
 DEEPEST = 50
 MOST_ALTERNATIVES = 4096
+MOST_LITERALS = 2_000_000
 
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -28,7 +29,11 @@ def read_rulesheet(path: Path) -> Rulesheet:
 
 def parse_rulesheet(text: str, source: str = "rulesheet") -> Rulesheet:
     """The rules in `text`. Errors name `source` and the line."""
-    rules = [rule for term, line in _terms(text, source) for rule in _rules(term, source, line)]
+    rules, literals = list[Rule](), 0
+    for term, line in _terms(text, source):
+        rules += (fresh := _rules(term, source, line))
+        if (literals := literals + sum(len(rule.body) for rule in fresh)) > MOST_LITERALS:
+            raise InputError(f"the rules hold more than {MOST_LITERALS:,} literals", source, line)
     return Rulesheet(tuple(rules), source)
 
 

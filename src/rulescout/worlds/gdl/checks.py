@@ -22,11 +22,13 @@ from rulescout.core.rulesheet import (
     is_variable,
     kif,
     relation,
+    symbols,
     variables,
 )
-from rulescout.worlds.gdl.arithmetic import SOLUTIONS
+from rulescout.worlds.gdl.arithmetic import SOLUTIONS, integer
 
 _KEYWORDS = dict((TRUE, DOES, DISTINCT, ROLE, INIT, NEXT, LEGAL, GOAL, TERMINAL))
+_SEES = "sees", 2
 _GIVEN = ("true", "does", "distinct", "not", "or", "and")
 _INDEPENDENT = {TRUE: (ROLE, INIT), DOES: (ROLE, INIT, LEGAL, GOAL, TERMINAL)}
 _ESSENTIAL = {
@@ -89,12 +91,21 @@ def _is_determined(sheet: Rulesheet, literal: Literal, known: set[str]) -> bool:
     return not places
 
 
+def _compares(atom: Term) -> bool:
+    """Whether an atom that holds `<=` is the comparison of two numbers, and not a rule."""
+    numeric = (is_variable(part) or integer(part) is not None for part in arguments(atom))
+    return relation(atom) == ("<=", 2) and all(numeric)
+
+
 def _check_keywords(sheet: Rulesheet, rule: Rule) -> None:
     if (head := relation(rule.head)[0]) in _GIVEN:
         raise InputError(f"'{head}' cannot be stated as a fact or be a rule's head", sheet.source, rule.line)
+    if relation(rule.head) == _SEES:
+        cause = "'sees' belongs to GDL-II, and games with hidden information are not supported"
+        raise InputError(cause, sheet.source, rule.line)
     for atom in (rule.head, *(literal.atom for literal in rule.body)):
         name, count = relation(atom)
-        if name == "<=" and (name, count) not in sheet.built_in:
+        if "<=" in symbols(atom) and not _compares(atom):
             cause = "unbalanced brackets: this rule is not closed before the next one begins"
             raise InputError(cause, sheet.source, rule.line)
         if _KEYWORDS.get(name, count) != count:

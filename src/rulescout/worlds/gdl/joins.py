@@ -1,6 +1,7 @@
 """One rule as a pipeline over rows. A row holds the rule's constants and its variables' values so far."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from operator import itemgetter
 
 from rulescout.core.errors import InputError
@@ -43,6 +44,11 @@ def operands(atom: Term) -> tuple[Term, ...]:
 
 def names_fluent(atom: Term) -> bool:
     return isinstance(atom, tuple) and atom[0] == "true" and not is_variable(atom[1])
+
+
+@lru_cache(maxsize=1 << 14)
+def _size(term: Term) -> int:
+    return 1 if isinstance(term, str) else sum(map(_size, term))
 
 
 class Pipeline:
@@ -107,7 +113,7 @@ class Pipeline:
         return self._slots[term]
 
     def _checked(self, term: Row) -> Row:
-        if tuple in map(type, term) and sum(1 for _ in symbols(term)) > _LARGEST_TERM:
+        if tuple in map(type, term) and _size(term) > _LARGEST_TERM:
             raise InputError(f"this rule builds a term of more than {_LARGEST_TERM} symbols", *self._place)
         return term
 
