@@ -172,7 +172,7 @@ def test_names_stay_text(visit, tmp_path):
     tab = visit(tmp_path / "page.html", width=360)
     assert tab.inner_text("h1") == NASTY
     tab.select_option("#reel", index=len(trace.episodes) - 1)
-    assert "</script><img" in tab.inner_text("#goal")
+    assert "<img/src:x" in tab.inner_text("#goal")
     assert tab.locator("img").count() == 0
 
 

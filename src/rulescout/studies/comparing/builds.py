@@ -21,7 +21,7 @@ from rulescout.studies.comparing.results import Change, Comparison
 from rulescout.studies.comparing.trials import Court
 from rulescout.studies.foresight import Moment, telling_first
 from rulescout.studies.lessons import Lesson, learn
-from rulescout.studies.playtesting.players import attempt, random_moves
+from rulescout.studies.playtesting.players import attempt, errands, random_moves
 from rulescout.studies.replays import rerun
 from rulescout.studies.standard import spread_seed
 
@@ -71,6 +71,8 @@ class Builds:
         self._tell("Experimenting in the old build")
         rules = self._learn(0, _LESSON)
         self._tell("Making the same moves in both builds")
+        for episode in errands(pairing.builds[0], rules, self._levels, self._seed):
+            self._note(0, episode)
         self._wander(rules)
         prospects = {
             n: [prospect(w, n, self._seed, self._effort) for w in self._worlds] for n in self._levels

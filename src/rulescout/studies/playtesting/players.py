@@ -6,12 +6,14 @@ from dataclasses import replace
 from itertools import count
 from random import Random
 
+from rulescout.agents.experiments import Goal
 from rulescout.agents.scout import Scout
 from rulescout.agents.view import OutOfMovesError
 from rulescout.core.observation import ID, H, Observation
 from rulescout.core.trace import Episode
 from rulescout.core.vocabulary import Vocabulary
 from rulescout.core.world import World
+from rulescout.rules.language import Phrase, Rule
 from rulescout.rules.model import Model
 from rulescout.rules.rulebook import Rulebook
 from rulescout.rules.tracks import track
@@ -22,6 +24,7 @@ from rulescout.studies.wording import at, place_of
 
 _STRONG_STEPS, _WEAK_STEPS = 1500, 200
 _SLIP = 0.25
+_MOST_ERRANDS, _ERRAND_MOVES = 6, 50
 
 
 class _Clumsy(Scout):
@@ -56,6 +59,16 @@ def attempt(player: str, world: World, rules: Rulebook, level: int, seed: int, m
         return rerun(world, level, seed, random_moves(world.actions, seed, most), rules.players)
     steps, sort = (_WEAK_STEPS, _Clumsy) if player == "weak" else (_STRONG_STEPS, Scout)
     return play_by_rules(world, rules, level, seed, steps, until(most), sort)
+
+
+def errands(world: World, rules: Rulebook, levels: Sequence[int], seed: int) -> Iterator[Episode]:
+    """A try at each contact that the rules have never tested. Scout leaves some once it can win."""
+    shown = {level: {thing.kind for thing in world.reset(level, seed).objects} for level in levels}
+    for mover, kind in rules.untested[:_MOST_ERRANDS]:
+        meeting = Rule((mover,), "runs into", (kind,), (Phrase("win"),))
+        supposed = replace(Goal(0, (), (meeting,), reckless=True).supposed(rules), untested=())
+        for level in [level for level in levels if kind in shown[level]][:1]:
+            yield replace(attempt("strong", world, supposed, level, seed, _ERRAND_MOVES), intents=[])
 
 
 class Coroner:

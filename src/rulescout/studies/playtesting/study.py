@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
-from itertools import chain, cycle, islice
+from itertools import chain, islice
 from operator import index
 
 from rulescout.agents.strategies.learned.steps import outline, reasons_from, survey_of
@@ -21,7 +20,7 @@ from rulescout.studies.planning import Planning
 from rulescout.studies.playtesting.graphs import Shape
 from rulescout.studies.playtesting.loops import SHOWN_LAPS, Loop, find_loop, glimpsed
 from rulescout.studies.playtesting.mechanics import Mechanics
-from rulescout.studies.playtesting.players import Coroner, attempt, until
+from rulescout.studies.playtesting.players import Coroner, attempt, errands, until
 from rulescout.studies.playtesting.results import PLAYERS, Finding, LevelTest, Playtest, Rate
 from rulescout.studies.playtesting.searches import (
     STEPS,
@@ -39,7 +38,7 @@ from rulescout.worlds.make import Game, make
 
 Tell = Callable[[str], None]
 
-_LESSON_MOVES, _STROLLS, _STROLL = 3000, 15, 60
+_LESSON_MOVES = 3000
 # For each player on each level: the most episodes, and the moves after which it starts no third.
 _ROUNDS = {"strong": (5, 400), "weak": (8, 400), "random": (30, 3000)}
 # An episode is given up after so many times the moves of the shortest win, within these bounds.
@@ -180,16 +179,13 @@ def _suggestion(rules: Rulebook, start: Observation) -> str:
     )
 
 
-def _round_out(found: Playtest, world: World, seed: int, effort: int) -> None:
-    """Scout stops once it can win, but a mechanic that it never met is just what a maker should hear of."""
-    levels = [test.level for test in found.levels]
-    episodes = [
-        attempt("random", world, found.rulebook, level, spread_seed(seed, 100 + number), _STROLL)
-        for number, level in enumerate(islice(cycle(levels), max(len(levels), _STROLLS * effort)))
-    ]
-    with suppress(InputError):  # A level that was not learned on may hold too many kinds.
-        found.rulebook = learn(Trace(tuple(world.actions), [*found.lesson, *episodes]))
+def _round_out(found: Playtest, world: World, seed: int) -> None:
+    """A mechanic that scout never met is just what a maker should hear of."""
+    hopeful = [test.level for test in found.levels if not test.proof]
+    episodes = list(errands(world, found.rulebook, hopeful, seed))
+    if episodes:
         found.lesson += episodes
+        found.rulebook = learn(Trace(tuple(world.actions), found.lesson))
 
 
 def playtest(
@@ -220,7 +216,7 @@ def playtest(
         found.notes.append(f"The rules could not be learned, so scout did not play: {error}")
     found.lesson = list(lesson.referee.trace.episodes)
     if found.rulebook.untested:
-        _round_out(found, world, seed, effort)
+        _round_out(found, world, seed)
     if not is_provable(world):
         found.notes.append("This game is a black box, so no level can be proved impossible.")
     mechanics = Mechanics(world, found.rulebook)
