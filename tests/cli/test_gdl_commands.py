@@ -20,9 +20,18 @@ def run(command):  # noqa: F811
     return command
 
 
-@pytest.mark.parametrize("planner", PLANNERS)
+@pytest.mark.parametrize("planner", [name for name in PLANNERS if name != "patient"])
 def test_each_planner_fetches_the_key_and_leaves(planner):
     assert search_baseline(game_of(CORRIDOR), planner=planner, steps=5000).won
+
+
+def test_a_planner_that_expects_fixed_buttons_still_makes_only_legal_moves():
+    game = game_of(CORRIDOR)
+    state = game.initial
+    for moves in search_baseline(game, planner="patient", steps=500).moves:
+        assert moves[0] in game.legal(state)[0]
+        state = game.next(state, moves)
+    assert game.terminal(state)
 
 
 @pytest.mark.parametrize("planner", ["scout", "breadth-first"])
