@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rulescout.core.errors import InputError
 from rulescout.core.world import check_shows_objects
+from rulescout.core.world import check_shows_objects
 from rulescout.rules.parser import load
 from rulescout.rules.printer import name
 from rulescout.rules.rulebook import Rulebook
@@ -63,6 +64,8 @@ def diff(
         return _compare_rulebooks(was, now)
     assert not isinstance(old, Rulebook) and not isinstance(new, Rulebook)
     start, builds = time.process_time(), (make(old), make(new))
+    for build in builds:
+        check_shows_objects(build)
     for build in builds:
         check_shows_objects(build)
     for level in levels or ():
