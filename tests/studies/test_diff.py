@@ -47,6 +47,14 @@ def test_a_shortcut_is_told_with_its_moves(tmp_path):
     ]
 
 
+def test_a_black_box_has_its_shortcut_told_too(tmp_path):
+    old, new = (
+        yard(tmp_path / "a", "wwwww wAwfw w...w wwwww"),
+        yard(tmp_path / "b", "wwwww wA.fw w...w wwwww"),
+    )
+    assert told(BlackBox(old), BlackBox(new))[-1] == "level 0 is now won in 2 moves, was 4"
+
+
 def test_a_level_that_is_sealed_is_told_with_the_cause(tmp_path):
     changes = told(yard(tmp_path / "a", "wwwww wA.fw wwwww"), yard(tmp_path / "b", "wwwww wAwfw wwwww"))
     assert changes[-1] == "level 0 can no longer be won: flag cannot be reached"
@@ -65,7 +73,9 @@ def test_other_luck_is_no_change(tmp_path, offset):
 
 def test_a_change_is_found_in_spite_of_other_luck(tmp_path):
     new = bundled(tmp_path / "b", "crypt", ("collectResource", "collectResource scoreChange=3"))
-    assert told(bundled(tmp_path / "a", "crypt"), BlackBox(new, 5000)) == ["when hero touches key: now also score +3"]
+    assert told(bundled(tmp_path / "a", "crypt"), BlackBox(new, 5000)) == [
+        "when hero touches key: now also score +3"
+    ]
 
 
 HERO = "hero moves one cell in the direction pressed (left, right)\nspike, pit or coin stays still\n"
@@ -74,11 +84,23 @@ HERO = "hero moves one cell in the direction pressed (left, right)\nspike, pit o
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("when hero touches coin: coin vanishes, score +1", "when coin touches hero: score +1, coin vanishes", []),
+        (
+            "when hero touches coin: coin vanishes, score +1",
+            "when coin touches hero: score +1, coin vanishes",
+            [],
+        ),
         ("when hero touches spike or pit: hero vanishes", "", ["spike or pit no longer kills hero"]),
         ("when hero touches pit: hero vanishes", "Never tested: hero touches pit", []),
-        ("win when no coin is left", "win when no pit is left", ["now: win when no pit is left; was: win when no coin"]),
-        ("each pit: it makes coin, 50% of the time", "each pit: it makes coin, 52% of the time", ["each pit: now 52%"]),
+        (
+            "win when no coin is left",
+            "win when no pit is left",
+            ["now: win when no pit is left; was: win when no coin"],
+        ),
+        (
+            "each pit: it makes coin, 50% of the time",
+            "each pit: it makes coin, 52% of the time",
+            ["each pit: now 52%"],
+        ),
         (
             "each pit: it makes coin, 50% of the time  [0.50, seen 200]",
             "each pit: it makes coin, 52% of the time  [0.52, seen 190]",

@@ -22,8 +22,8 @@ from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.foresight import Fact, Moment, changes_in, in_words, moments_of, outcomes, spot
 
 _DRAWS = 4
-# A map is drawn afresh when the goal changes, and this often besides, or less often in a long episode.
-_MAP_MOVES, _MAPS = 4, 150
+# A page's first moves each have a map. Later, one is drawn when the goal changes, and this often besides.
+_MAPPED, _MAP_MOVES = 1000, 8
 _SHADES = 26
 _ENDS = {"win": "a win", "lose": "a loss"}
 
@@ -67,7 +67,7 @@ class Commentator:
             if mind != earlier or not moment.move:
                 former, plan = plan, film.share(self._plan(intent))
                 age *= plan == former
-            if not age % max(_MAP_MOVES, moves // _MAPS):
+            if len(self.moments) <= _MAPPED or not age % _MAP_MOVES:
                 heat = self._map(moment, intent)
             earlier, age = mind, age + 1
             notes["plans"].append(plan)

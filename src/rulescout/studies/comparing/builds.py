@@ -15,13 +15,14 @@ from rulescout.rules.printer import name
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.comparing.forks import Fork, Pairing, Script
 from rulescout.studies.comparing.habits import changed_habits
-from rulescout.studies.comparing.levels import changed_layouts, changed_win, prospect
+from rulescout.studies.comparing.levels import changed_layouts, changed_win, guessed, prospect
 from rulescout.studies.comparing.naming import Naming
 from rulescout.studies.comparing.results import Change, Comparison
 from rulescout.studies.comparing.trials import Court
 from rulescout.studies.foresight import Moment, telling_first
 from rulescout.studies.lessons import Lesson, learn
 from rulescout.studies.playtesting.players import attempt, errands, random_moves
+from rulescout.studies.playtesting.searches import is_provable
 from rulescout.studies.replays import rerun
 from rulescout.studies.standard import spread_seed
 
@@ -83,11 +84,15 @@ class Builds:
         layouts = list(changed_layouts(pairing.forks))
         if pairing.forks:
             self._tell("Experimenting in the new build")
-            self._learn(1, _SECOND_LESSON)
-            changes += self._changed_rules()
-        changes += layouts
-        wins = (changed_win(n, *both, n in self._won[0], n in self._won[1]) for n, both in prospects.items())  # type: ignore[call-arg, arg-type]
-        changes += filter(None, wins)
+            books = rules, self._learn(1, _SECOND_LESSON)
+            changes += self._changed_rules() + layouts
+            if changes and not all(map(is_provable, self._worlds)):
+                sides = list(zip(pairing.builds, books, strict=True))
+                prospects = {n: [guessed(*side, n, self._seed) for side in sides] for n in self._levels}
+        for level, (old, new) in prospects.items():
+            changes += filter(
+                None, [changed_win(level, old, new, level in self._won[0], level in self._won[1])]
+            )
         self._found.moves = pairing.moves
         return self._found
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from rulescout.agents.strategies.learned.steps import survey_of
 from rulescout.core.trace import Episode
 from rulescout.core.world import World
+from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.comparing.accounts import layout_in_words
 from rulescout.studies.comparing.forks import Fork
 from rulescout.studies.comparing.results import Change
@@ -12,6 +14,7 @@ from rulescout.studies.playtesting.searches import (
     STEPS,
     TrueLevel,
     cause_in_words,
+    imagine,
     is_provable,
     proof_in_words,
 )
@@ -45,6 +48,17 @@ def prospect(world: World, level: int, seed: int, effort: int) -> Prospect:
     return Prospect(win if win.won else truth.win(seed), graph.least)
 
 
+def guessed(world: World, rules: Rulebook, level: int, seed: int) -> Prospect:
+    """For a black box: the shortest win that the learned rules know, if they leave nothing to chance."""
+    if not rules.players:
+        return Prospect()
+    start = rerun(world, level, seed, (), rules.players).observations[0]
+    if not survey_of(rules, start).calm:
+        return Prospect()
+    win = rerun(world, level, seed, imagine(rules, world.actions, start).win or ())
+    return Prospect(win if win.won else None)
+
+
 def changed_layouts(forks: Sequence[Fork]) -> Iterator[Change]:
     """Levels that start otherwise, whatever the seed. Those that differ in the same way are named together."""
     found: dict[str, list[Fork]] = {}
@@ -59,7 +73,7 @@ def changed_layouts(forks: Sequence[Fork]) -> Iterator[Change]:
 
 
 def changed_win(level: int, old: Prospect, new: Prospect, was_won: bool, is_won: bool) -> Change | None:
-    """Only what is proved: a search that merely got further in one build shows nothing."""
+    """A search that merely got further in one build shows nothing, so it is not told."""
     if new.proof and (old.win or was_won):
         return Change(
             "level",
@@ -74,5 +88,10 @@ def changed_win(level: int, old: Prospect, new: Prospect, was_won: bool, is_won:
         build, least = ("old", old.least) if new.moves < old.moves else ("new", new.least)
         return Change(
             "level", words, f"A search shows that no win in the {build} build takes fewer than {least}"
+        )
+    if old.moves and new.moves and old.moves != new.moves and not old.least and not new.least:
+        words = f"level {level} is now won in {counted(new.moves, 'move')}, was {old.moves}"
+        return Change(
+            "level", words, "These are the shortest wins by the learned rules, each checked by play"
         )
     return None
