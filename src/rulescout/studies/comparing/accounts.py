@@ -69,8 +69,11 @@ class Account:
             if len({end and end[1:] for end in ends}) > 1:
                 self._actors += [thing, *filter(None, ends)]
                 self._say(f"{name(thing.kind)} {_step(thing, end, self._before.cell)}" for end in ends)
+        fated = {thing.kind for thing in self._actors}
         births = [Counter(thing[1:] for thing in side.born()) for side in self._sides]
         extra = births[0] - births[1], births[1] - births[0]
+        self.born = {thing[0] for own in extra for thing in own} - fated
+        """The kinds that differ only in what appeared."""
         for kind in dict.fromkeys(thing[0] for own in extra for thing in own):
             places = [[Object(0, *thing) for thing in own if thing[0] == kind] for own in extra]
             self._actors += [thing for own in places for thing in own]

@@ -29,7 +29,7 @@ from rulescout.studies.standard import spread_seed
 # Budgets in moves, at an effort of 1.
 _LESSON, _SECOND_LESSON, _WANDERING, _HABITS = 4000, 1500, 12_000, 9000
 _LONGEST, _OUTLAST = 2100, 1100
-_FORKS_LEARNED, _AFTERMATH = 6, 10
+_FORKS_LEARNED, _AFTERMATH, _HABIT_EPISODES = 6, 10, 50
 
 
 class _Common:
@@ -126,8 +126,8 @@ class Builds:
         if episode.won:
             self._won[side].add(episode.level)
 
-    def _random_scripts(self, first: int, longest: int) -> Iterator[Script]:
-        for number, level in enumerate(cycle(self._levels), first):
+    def _random_scripts(self, first: int, longest: int, levels: Sequence[int] = ()) -> Iterator[Script]:
+        for number, level in enumerate(cycle(levels or self._levels), first):
             seed = spread_seed(self._seed, number)
             yield Script(level, seed, list(random_moves(self._actions, seed, longest)))
 
@@ -189,13 +189,12 @@ class Builds:
             if evidence := court.trial(suspect, pool, self._seed):
                 naming.convict(suspect, evidence)
         if length := naming.habit_moves:
-            naming.add_habits(changed_habits(pairing.builds, self._habit_scripts(length)))
+            count = self._effort * max(_HABIT_EPISODES, _HABITS // length)
+            scripts = islice(self._random_scripts(5000, length, naming.habit_levels), count)
+            naming.add_habits(changed_habits(pairing.builds, scripts))
         changes = naming.changes()
         if groups and not changes:
             self._found.notes.append(
                 "Under one seed the builds have different luck, so they were compared by statistics."
             )
         return changes
-
-    def _habit_scripts(self, length: int) -> Iterator[Script]:
-        return islice(self._random_scripts(5000, length), self._effort * max(40, _HABITS // length))

@@ -60,7 +60,7 @@ def guessed(world: World, rules: Rulebook, level: int, seed: int) -> Prospect:
 
 
 def changed_layouts(forks: Sequence[Fork]) -> Iterator[Change]:
-    """Levels that start otherwise, whatever the seed. Those that differ in the same way are named together."""
+    """Levels that start otherwise, whatever the seed. Those that differ alike are named together."""
     found: dict[str, list[Fork]] = {}
     for fork in {fork.script.level: fork for fork in forks if not fork.script.actions}.values():
         if fork.is_certain:

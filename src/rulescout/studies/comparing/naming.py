@@ -88,13 +88,11 @@ class Naming:
         """Whether all that differs could be the work of chance: births, and the steps of what roams."""
         sure = {kind for book in self._court.books for kind in book.predictable}
         sure -= {kind for book in self._court.books for kind in set(book.kinds) - set(book.predictable)}
-        said = [phrase for side in Account(fork).said for phrase in side]
-        born = (
-            {kind for sort, kind in fork.subjects if sort == "count"}
-            if all("appears" in s for s in said)
-            else set()
+        born = Account(fork).born
+        return all(
+            (sort in ("place", "count") and about in born) or (sort == "place" and about not in sure)
+            for sort, about in fork.subjects
         )
-        return all(about in born or (sort == "place" and about not in sure) for sort, about in fork.subjects)
 
     def untried(self) -> list[Suspect]:
         settled = {suspect.topic for suspect in self._convicted}
@@ -118,6 +116,11 @@ class Naming:
         vague = [f for f in self._unexplained if not _kinds(f[0]) <= self._named and self._is_vague(f)]
         starts = [len(forks[0].script.actions) for forks in vague] + [0] * self._doubted
         return _HABIT_MOVES + 2 * min(starts) if starts else 0
+
+    @property
+    def habit_levels(self) -> list[int]:
+        """Where the builds parted unexplained. With different luck, that tells nothing."""
+        return sorted({f.script.level for forks in self._unexplained for f in forks if not self._doubted})
 
     def add_habits(self, habits: Sequence[Change]) -> None:
         """They come clearest first."""

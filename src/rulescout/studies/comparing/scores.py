@@ -31,8 +31,15 @@ def repricings(model: Model, forks: dict[Fork, Sequence[Moment]]) -> Iterator[tu
     fired = {r: [f for f in forks if witnesses[r].verdict(forks[f][-1]) == "supports"] for r in near}
     agreed = telling_first(moment for moments in forks.values() for moment in moments[:-1])
     left = set(forks)
+    loads = model.rulebook.shoved_by(*model.rulebook.kinds)
+
+    def claim(rule: Rule) -> tuple[float, bool]:
+        # When a load jams, its pusher is stopped too, but only as a result.
+        jam = rule.does("blocked") and rule.subjects[0] in loads
+        return len(left.intersection(fired[rule])) * (1 + jam), not rule.is_exception
+
     while fired and left:
-        rule = max(fired, key=lambda rule: (len(left.intersection(fired[rule])), not rule.is_exception))
+        rule = max(fired, key=claim)
         own = [fork for fork in fired.pop(rule) if fork in left]
         if not own:
             return
