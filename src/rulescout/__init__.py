@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from rulescout.studies.mining import mine
     from rulescout.studies.playtesting.study import playtest
     from rulescout.studies.strategies import find_strategy, run_strategy
+    from rulescout.vision.logs.reading import read_log
     from rulescout.worlds.gdl.game import GdlGame
     from rulescout.worlds.make import make
 
@@ -59,6 +60,7 @@ _HOMES = {
     "play": "studies.lessons",
     "playtest": "studies.playtesting.study",
     "run_strategy": "studies.strategies",
+    "read_log": "vision.logs.reading",
     "save_mined": "learning.mining.export",
     "save_trace": "core.parquet",
 }
@@ -90,6 +92,7 @@ __all__ = [
     "mine",
     "play",
     "playtest",
+    "read_log",
     "run_strategy",
     "save_mined",
     "save_trace",

@@ -9,7 +9,9 @@ from rulescout.cli.options import Episodes, Json, Moves, Overwrite, Seed
 
 
 def learn(
-    game: Annotated[str, Argument(metavar="GAME", help="A bundled game, a VGDL file or a .parquet trace.")],
+    game: Annotated[
+        str, Argument(metavar="GAME", help="A bundled game, a VGDL file or a .csv, .jsonl or .parquet log.")
+    ],
     levels: Annotated[str | None, Option(help="Where to learn, such as 0-2 or 0,3. [default: 0-2]")] = None,
     moves: Moves = 10_000,
     seed: Seed = 0,
@@ -20,9 +22,10 @@ def learn(
 ) -> None:
     """Experiment, print the rules, play unseen levels and save the run."""
     from rulescout.cli.run import Run
+    from rulescout.vision.logs.names import is_recording
 
     run = Run(game, out, overwrite, as_json)
-    if Path(game).suffix.lower() == ".parquet":
+    if is_recording(game):
         run.from_trace()
     else:
         run.from_play(levels, moves, seed, episodes)

@@ -42,7 +42,8 @@ def _show(mined: "Mined") -> None:
 
 def mine(
     game: Annotated[
-        str, Argument(metavar="GAME", help="A bundled game, flag, a VGDL file or a .parquet trace.")
+        str,
+        Argument(metavar="GAME", help="A bundled game, flag, a VGDL file or a .csv, .jsonl or .parquet log."),
     ],
     then: Annotated[
         str | None,
@@ -70,11 +71,13 @@ def mine(
     """Find association rules and endings, in random play or in a trace."""
     from rulescout.cli.folders import save_report
     from rulescout.cli.screen import err, progress
-    from rulescout.core.parquet import load_trace
+    from rulescout.core.parquet import is_saved_trace
     from rulescout.learning.mining.export import check_format, facts, save_mined
     from rulescout.report.tallies import mine_page
     from rulescout.studies import mining
     from rulescout.studies.wording import name_of
+    from rulescout.vision.logs.names import is_recording
+    from rulescout.vision.logs.reading import read_log
 
     if out:
         check_format(out)
@@ -82,6 +85,7 @@ def mine(
     check_free([report] if report else [], overwrite)
     chosen = None if levels is None else parse_levels(levels)
     kept: list[Episode] = []
+    log = read_log(game) if is_recording(game) and not is_saved_trace(Path(game)) else None
     with progress() as bars:
         task = bars.add_task("Mining", total=moves, unit="moves played")
 
@@ -91,7 +95,7 @@ def mine(
             bars.advance(task, len(episode.actions))
 
         mined = mining.mine(
-            game, chosen, moves, episodes, seed,
+            log or game, chosen, moves, episodes, seed,
             support=support, confidence=confidence, then=then, tolerance=tolerance, redundant=redundant,
             watch=watch,
         )  # fmt: skip
@@ -102,6 +106,6 @@ def mine(
         print(json.dumps(facts(mined)))
     else:
         _show(mined)
-    if mining.is_trace_file(game) and len(mined.transactions) <= 2 * _SHOWN_MOVES:
-        kept = load_trace(game).episodes
+    if is_recording(game) and len(mined.transactions) <= 2 * _SHOWN_MOVES:
+        kept = (log or read_log(game)).episodes
     save_report(mine_page(name_of(game), mined, kept), f"{name_of(game)}-mine", report, overwrite)

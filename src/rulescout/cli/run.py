@@ -11,12 +11,13 @@ from rulescout.cli.options import parse_levels
 from rulescout.cli.screen import ensure_compiled, err, out, progress, show_table
 from rulescout.cli.strategy import STRATEGY_FILE
 from rulescout.core.errors import InputError
-from rulescout.core.parquet import load_trace, recording
+from rulescout.core.parquet import recording
 from rulescout.core.trace import Trace
 from rulescout.core.world import World, check_levels
 from rulescout.studies.accuracy import accuracy
 from rulescout.studies.findings import ACCURACY_HEADER, Findings, span
 from rulescout.studies.standard import split_levels, trial_seed
+from rulescout.vision.logs.reading import read_log
 from rulescout.worlds.make import make
 
 _RULES, _TRACE, _PAGE = _FILES = "game.rules", "trace.parquet", "report.html"
@@ -28,7 +29,7 @@ class Run:
         self._chosen, self._overwrite = folder, overwrite
 
     def from_trace(self) -> None:
-        trace = load_trace(self._game)
+        trace = read_log(self._game)
         if not trace.moves:
             raise InputError("holds no moves to learn from", self._game)
         self._prepare((_RULES, _PAGE))

@@ -106,6 +106,16 @@ def opened(path: Path | str) -> Iterator[tuple[Any, tuple[str, ...]]]:
         raise InputError(f"cannot be read as Parquet: {cause}", path) from None
 
 
+def is_saved_trace(path: Path) -> bool:
+    """Whether a file is a trace as `save_trace` wrote it, and not a log or one that has lost columns."""
+    try:
+        with path.open("rb") as source:
+            schema = pq.read_schema(source)
+    except (OSError, pa.ArrowException):
+        return False
+    return b"rulescout" in (schema.metadata or {}) and {*_MOMENT.names, *_OBJECT.names} <= set(schema.names)
+
+
 def load_trace(path: Path | str) -> Trace:
     """Read a trace that `save_trace` wrote."""
     with opened(path) as (file, actions):

@@ -17,6 +17,7 @@ from rulescout.plan.pilot import STEPS_A_MOVE
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.standard import MOVES, SEED_STRIDE, learning_seed, split_levels
 from rulescout.vision.avatar import with_avatar
+from rulescout.vision.logs.names import is_recording
 from rulescout.worlds.make import Game, make
 
 
@@ -92,8 +93,12 @@ def learn(
 ) -> Rulebook:
     """Learn a world's rules in at most `moves` moves on `levels`, by default its first three.
 
-    Given a trace, learn from what it recorded.
+    Given a trace, or the file of a trace or of a log, learn from what it recorded.
     """
+    if is_recording(world):
+        from rulescout.vision.logs.reading import read_log  # Importing PyArrow is slow.
+
+        world = read_log(str(world))
     if isinstance(world, Trace):
         return fit(Evidence.of(with_avatar(world)))
     if moves < 1:

@@ -1,6 +1,5 @@
 """Mining a game from random play, or from a trace."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, cycle
 from pathlib import Path
@@ -13,6 +12,7 @@ from rulescout.core.world import World, check_levels
 from rulescout.learning.mining.mined import CONFIDENCE, SUPPORT, Mined, check_shares, mine_transactions
 from rulescout.learning.mining.transactions import Transactions
 from rulescout.studies.standard import MOVES, learning_seed, split_levels
+from rulescout.vision.logs.names import is_recording
 from rulescout.worlds.make import BUNDLED, Game, make
 
 EXAMPLES = {"flag": BUNDLED / "examples" / "flag.txt"}
@@ -45,8 +45,14 @@ def _watched(episodes: Iterator[Episode], watch: Callable[[Episode], object]) ->
         yield episode
 
 
-def is_trace_file(source: object) -> bool:
-    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".parquet"
+def _recorded(source: Game | Trace) -> Transactions:
+    if isinstance(source, Trace):
+        return Transactions.of(source)
+    from rulescout.core.parquet import is_saved_trace  # Importing PyArrow is slow.
+    from rulescout.vision.logs.reading import read_log
+
+    path = Path(str(source))
+    return Transactions.read(path) if is_saved_trace(path) else Transactions.of(read_log(path))
 
 
 def mine(
@@ -63,7 +69,7 @@ def mine(
     redundant: bool = False,
     watch: Callable[[Episode], object] = lambda episode: None,
 ) -> Mined:
-    """Association rules and endings, from a trace, a Parquet file of one, or random play of a game.
+    """Association rules and endings, from a trace, a file of one, a log, or random play of a game.
 
     A game is played on `levels`, by default its first three, for 10,000 moves unless a limit is given.
     `then` keeps to the effects that have its words. `tolerance` is how often an ending may be refuted
@@ -72,10 +78,10 @@ def mine(
     check_shares(support=support, confidence=confidence, tolerance=tolerance)
     if min(moves or 0, episodes or 0) < 0:
         raise InputError("neither moves nor episodes can be negative")
-    if isinstance(source, Trace) or is_trace_file(source):
+    if isinstance(source, Trace) or is_recording(source):
         if (levels, moves, episodes) != (None, None, None):
             raise InputError("a trace is mined whole; levels, moves and episodes are for playing a game")
-        ticks = Transactions.of(source) if isinstance(source, Trace) else Transactions.read(str(source))
+        ticks = _recorded(source)
     else:
         world = make(EXAMPLES.get(source, source) if isinstance(source, str) else source)
         chosen = split_levels(world)[0] if levels is None else levels

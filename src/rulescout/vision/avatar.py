@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import pairwise
 from math import lgamma, log
 
 import numpy as np
@@ -18,7 +19,7 @@ Way = tuple[int, int]
 
 
 def _obedience(steps: Collection[Counter[Way]]) -> float:
-    """How much likelier these steps are, in nats, if each button has odds of its own than if all share them."""
+    """How much likelier these steps are, in nats, if each button has its own odds than if all share them."""
     pooled = sum(steps, Counter[Way]())
     share = {way: count / pooled.total() for way, count in pooled.items()}
     # Each button's odds have a Dirichlet prior that is worth one step and centred on the shared odds.
@@ -97,6 +98,16 @@ def _followed(earlier: Observation, seen: Observation) -> Iterable[tuple[str, st
         for heir, dx, dy in sorted(steps, key=lambda step: abs(step[1]) + abs(step[2]))[:1]:
             if heir == kind or abs(dx) + abs(dy) <= seen.cell:
                 yield kind, heir, (int(np.sign(dx)), int(np.sign(dy)))
+
+
+def obedience(episodes: Iterable[Episode]) -> float:
+    """How clearly, in nats, the steps of some lone object depend on the button."""
+    steps: dict[str, dict[str, Counter[Way]]] = defaultdict(lambda: defaultdict(Counter))
+    for episode in episodes:
+        for action, (earlier, seen) in zip(episode.actions, pairwise(episode.observations), strict=True):
+            for kind, _, way in _followed(earlier, seen):
+                steps[kind][action][way] += 1
+    return max((_obedience(ways.values()) for ways in steps.values()), default=0)
 
 
 def with_avatar(trace: Trace) -> Trace:

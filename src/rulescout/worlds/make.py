@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from rulescout.core.errors import InputError, unknown
 from rulescout.core.world import World
+from rulescout.vision.logs.names import is_recording
 
 BUNDLED = Path(__file__).parent / "games"
 _GYM = "gym:"
@@ -78,6 +79,8 @@ def make(game: Game) -> World:
         return game
     if not isinstance(game, str | os.PathLike) or str(game).startswith(_GYM):
         return _from_gymnasium(game)
+    if is_recording(game):
+        raise InputError("is a recording, which cannot be played; learn and mine read it", str(game))
     if is_rulesheet(game):
         from rulescout.worlds.gdl.game import GdlGame
         from rulescout.worlds.gdl.world import GdlWorld

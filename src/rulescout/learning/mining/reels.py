@@ -1,5 +1,6 @@
 """A trace in stretches of plain arrays, so that one of any length is mined in little memory."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from pathlib import Path
@@ -136,6 +137,8 @@ def _from_rows(rows: Any, actions: Sequence[str]) -> Reel:
     columns = [rows[field].fill_null(-1).to_numpy() for field in ("id", "x", "y", "w", "h")]
     table = np.column_stack([columns[0], numbers, *columns[1:]]).astype(np.int32)
     owners = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))
-    names = {f.removeprefix("resource:"): f for f in rows.column_names if f.startswith("resource:")}
-    held = {name: heads[f].fill_null(0).to_numpy() for name, f in {HEALTH: "health", **names}.items()}
+    held, (codes, texts) = {HEALTH: heads["health"].fill_null(0).to_numpy()}, _words(heads["resources"])
+    holdings = list(map(json.loads, texts))
+    for resource in dict.fromkeys(resource for holding in holdings for resource in holding):
+        held[resource] = np.array([holding.get(resource, 0) for holding in holdings], np.int32)[codes]
     return Reel(moments, table[numbers >= 0], owners[numbers >= 0], kinds, held)
