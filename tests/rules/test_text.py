@@ -17,14 +17,16 @@ STORED = Path(__file__).parents[1] / "stored" / "format1.rules"
 TEXT = STORED.read_text()
 
 
-def test_the_stored_rulebook_uses_the_whole_vocabulary_and_reads_as_written():
-    rules = rulescout.load(STORED)
-    words = {phrase.word for rule in rules.rules for phrase in rule.conditions + rule.effects}
-    words |= {condition.word for ending in rules.endings for condition in ending.conditions}
+def test_the_stored_rulebooks_use_the_whole_vocabulary_and_read_as_written():
+    words = set()
+    for path in (STORED, STORED.with_name("format1-grids.rules")):
+        rules = rulescout.load(path)
+        words |= {phrase.word for rule in rules.rules for phrase in rule.conditions + rule.effects}
+        words |= {condition.word for ending in rules.endings for condition in ending.conditions}
+        assert [line.split() for line in str(rules).splitlines()] == [
+            line.split() for line in path.read_text().splitlines()
+        ]
     assert words == {*CONDITIONS, *EFFECTS} - set(KINETIC)
-    assert [" ".join(line.split()) for line in str(rules).splitlines()] == [
-        " ".join(line.split()) for line in TEXT.splitlines()
-    ]
 
 
 @pytest.mark.parametrize("game", ["crypt", "bumble", "snowball"])

@@ -16,6 +16,7 @@ _LOSS = (Phrase("lose"),)
 _SETBACK = 2
 # Outlasting a game takes long, so it waits until this many episodes in a row have met nothing new.
 _BARREN_EPISODES = 3
+_MOST_TIMES_REACHED = 2
 
 
 class Agenda:
@@ -27,13 +28,14 @@ class Agenda:
         self._curious = self._wary = self._may_wait = False
         self._dropped: set[Hashable] = set()
         self._prepared: set[Hashable] = set()
+        self._reached = Counter[Hashable]()
         self._floor = 0.0
 
     def begin(self, curious: bool) -> None:
         self.barren += 1
         # A preparation that was made and led to no win is that much less worth making again.
         self._failures.update(self._prepared)
-        self._prepared = set()
+        self._prepared, self._reached = set(), Counter()
         self._curious, self._wary = curious, not curious
         self._may_wait = not curious or self.barren >= _BARREN_EPISODES
         self.reopen()
@@ -57,6 +59,11 @@ class Agenda:
         if goal.tier == PREPARING:
             self._prepared.update(goal.keys)
 
+    def reached(self, goal: Goal) -> None:
+        """A goal was met and the game went on. Two such goals may undo each other for ever."""
+        self._reached.update(goal.keys)
+        self._dropped.update(key for key in goal.keys if self._reached[key] >= _MOST_TIMES_REACHED)
+
     def failed(self, goal: Goal) -> None:
         self._failures.update(goal.keys)
 
@@ -79,7 +86,7 @@ class Agenda:
         rulebook, form, aim = survey.rulebook, survey.facts.form, survey.aim(survey.rulebook)
         if form is None or aim is None:
             return rulebook
-        needed = {*aim.touched, *aim.cargo, *rulebook.players, *rulebook.made_by(form)}
+        needed = {*aim.touched, *aim.cargo, *rulebook.players, *rulebook.tools_of(form)}
         return replace(rulebook, rules=(*rulebook.rules, *self._fears(rulebook, form, needed)))
 
     def _fears(self, rulebook: Rulebook, form: str, needed: set[str]) -> Iterator[Rule]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rulescout.agents.knowledge import Knowledge
 from rulescout.core.observation import RUNNING
-from rulescout.plan.subgoals import FATAL, Reasoner, harms
+from rulescout.plan.subgoals import FATAL, Facts, Reasoner, harms
 from rulescout.plan.survey import Survey
 from rulescout.plan.terrain import BARRIER
 from rulescout.rules.language import HEALTH, REMOVALS, Ending, Phrase, Rule, Trigger
@@ -14,7 +14,8 @@ from rulescout.rules.rulebook import Rulebook
 
 # The order in which goals are tried, before failures set them back.
 FIRST_CONTACT, SECOND_CONTACT, WINNING, RETEST = range(4)
-CLEARING, DARING_RETEST, PREPARING, LAST_RETEST, CLEARING_AGAIN, SURVIVING = 4, 4.8, 5, 5.5, 8, 9
+DISTANT_CONTACT, CLEARING, DARING_RETEST, PREPARING, LAST_RETEST = 3.5, 4, 4.8, 5, 5.5
+GROPING, CLEARING_AGAIN, SURVIVING = 3.8, 8, 9
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Goal:
     reckless: bool = False
     """It is worth dying for."""
 
+    def is_met(self, facts: Facts) -> bool:
+        return any(all(map(facts.meet, ending.conditions)) for ending in self.endings)
+
     def supposed(self, rulebook: Rulebook) -> Rulebook:
         """The rules, as they would be if reaching this goal were the only way to win."""
         if not self.contacts and not self.endings:
@@ -39,6 +43,8 @@ class Goal:
 
 
 WIN = Goal(WINNING, ("win",), patience=150)
+# The rules hold a win, but reasoning finds no way to it. Search alone still may.
+GROPE = Goal(GROPING, ("grope",), patience=60)
 SURVIVE = Goal(
     SURVIVING, ("survive",), endings=(Ending("win", (Phrase("late", (), (10**8,)),)),), patience=2500
 )
@@ -54,7 +60,14 @@ def experiments(knowledge: Knowledge, survey: Survey, failures: Mapping[Hashable
     yield from _clearings(knowledge, survey)
     yield from _preparations(knowledge, survey)
     endings = survey.rulebook.endings
-    if not any(condition.word == "late" for ending in endings for condition in ending.conditions):
+    winnable = any(end.outcome == "win" for end in endings) or any(
+        r.does("win") for r in survey.rulebook.rules
+    )
+    if winnable and survey.aim(survey.rulebook) is None:
+        yield GROPE
+    timed = any(condition.word == "late" for ending in endings for condition in ending.conditions)
+    # A player who knows no win can at least play for points.
+    if not timed or not (winnable or knowledge.from_scratch):
         # Outlasting a game is no feat unless it can be lost.
         yield SURVIVE if endings else replace(SURVIVE, tier=SURVIVING + 5)
 
@@ -73,7 +86,7 @@ def _contacts(knowledge: Knowledge, survey: Survey) -> Iterator[_Trial]:
     rulebook, form = survey.rulebook, survey.facts.form
     if form is None:
         return
-    tools = rulebook.made_by(form)
+    tools = rulebook.tools_of(form)
     for kind in rulebook.kinds:
         if kind in survey.facts.present and kind not in (*rulebook.players, *tools):
             yield from _by_proxy(knowledge, survey, form, kind)
@@ -82,7 +95,7 @@ def _contacts(knowledge: Knowledge, survey: Survey) -> Iterator[_Trial]:
 
 def _by_proxy(knowledge: Knowledge, survey: Survey, form: str, kind: str) -> Iterator[_Trial]:
     """Hitting a kind with a shot, and pushing things into it."""
-    rulebook, log, tools = survey.rulebook, knowledge.contacts, survey.rulebook.made_by(form)
+    rulebook, log, tools = survey.rulebook, knowledge.contacts, survey.rulebook.tools_of(form)
     yield from (
         _Trial(SECOND_CONTACT, _meeting(tool, "touches", kind)) for tool in tools if log.untested(tool, kind)
     )
@@ -107,6 +120,8 @@ def _in_person(knowledge: Knowledge, survey: Survey, form: str, kind: str) -> It
         near = survey.distances[kind] < 3 * BARRIER
         if knowledge.from_scratch and not still and near and log.untested(form, kind):
             yield _Trial(RETEST, meeting, reckless=True)
+        elif still and all(log.untested(player, kind) for player in rulebook.players):
+            yield _Trial(DISTANT_CONTACT, meeting)
     elif deadly:
         # A new form, or something in hand, may protect.
         if knowledge.from_scratch and (log.untested(form, kind) or growth >= 10):
@@ -117,8 +132,16 @@ def _in_person(knowledge: Knowledge, survey: Survey, form: str, kind: str) -> It
         # It stops the avatar, but what if it is the one that moves?
         if knowledge.from_scratch and kind not in log.overlapped:
             yield _Trial(SECOND_CONTACT, _meeting(form, "touches", kind))
+    elif _handles_things(rulebook) and not log.met_holding(form, kind, {}):
+        empty = tuple(Phrase("lacks", (name,), (1,)) for name, amount in facts.held.items() if amount)
+        yield _Trial(RETEST, replace(meeting, conditions=empty))
     elif growth > 1 and not _removable(rulebook, kind, form):
         yield _Trial(RETEST if growth > 2 else LAST_RETEST, meeting)
+
+
+def _handles_things(rulebook: Rulebook) -> bool:
+    """Whether the avatar works on what it faces. Then empty hands are as worth trying as full ones."""
+    return any(rule.trigger == "faces" for rule in rulebook.rules)
 
 
 def _removable(rulebook: Rulebook, kind: str, form: str) -> bool:
@@ -159,5 +182,7 @@ def _clearings(knowledge: Knowledge, survey: Survey) -> Iterator[Goal]:
             reasoner = Reasoner(rulebook, survey.facts)
             if reasoner.want(gone) and reasoner.aim.sought:
                 refuted = (running >> number & 1 == 0).any()
+                if refuted and not knowledge.from_scratch:
+                    continue
                 tier = (CLEARING_AGAIN if refuted else CLEARING) + min(survey.count(kind) / 40, 5)
                 yield Goal(tier, (gone,), endings=(Ending("win", (gone,)),), patience=100)

@@ -29,6 +29,8 @@ def run_episode(view: View, scout: Scout, level: int, curious: bool, watch: Watc
         watch()
     if seen.outcome != "running":
         return seen
+    if seen.tick and curious:
+        seen = view.reset(level)
     scout.begin(seen, curious)
     crowd = len(seen.table) + _RUNAWAY if curious else inf
     while seen.outcome == "running" and len(seen.table) < crowd and (action := scout.act()) is not None:

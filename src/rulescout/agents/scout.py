@@ -1,17 +1,20 @@
 """Scout: it experiments, keeps a rulebook, revises it on a surprise, and plans on nothing else."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Hashable, Sequence
 from random import Random
 
 from rulescout.agents.agenda import Agenda
 from rulescout.agents.buttons import Buttons
-from rulescout.agents.experiments import SECOND_CONTACT, WIN, Goal
+from rulescout.agents.experiments import GROPE, SECOND_CONTACT, SURVIVE, WIN
 from rulescout.agents.intent import Intent
 from rulescout.agents.knowledge import Knowledge
+from rulescout.agents.pursuit import Pursuit
+from rulescout.agents.puzzles import Puzzles
+from rulescout.core.kernel import Words
 from rulescout.core.observation import Observation
 from rulescout.learning.fit import NOTHING
-from rulescout.plan.guide import Guide, same_aim
+from rulescout.plan.guide import same_aim
 from rulescout.plan.pilot import STEPS_A_MOVE, Pilot
 from rulescout.plan.subgoals import Aim
 from rulescout.plan.survey import Survey, facts_of
@@ -25,36 +28,8 @@ _ROAMING_MOVES = 10
 _MOST_GOALS_A_MOVE = 4
 # Scout goes far out of its way to breed no hunters, until that has stalled it for this many moves.
 _FEAR, _TIMID_MOVES = 4, 120
-
-
-@dataclass
-class _Pursuit:
-    """A goal in hand, and how it is going."""
-
-    goal: Goal
-    model: Model
-    guide: Guide
-    waits: bool
-    """The goal will come of itself, so a lack of progress means nothing."""
-    stalled: int = 0
-    """Moves since it came nearer,"""
-    dry: int = 0
-    """and since a whole step of it was done."""
-    best: float = float("-inf")
-    latest: float = float("inf")
-
-    def note(self, worth: float) -> None:
-        # Things may be arriving faster than they go, so a leap counts even if it sets no record.
-        leapt = worth > self.latest + self.guide.leap * 0.7
-        self.dry = 0 if leapt else self.dry + 1
-        if worth > self.best + 0.5 or leapt:
-            self.best, self.stalled = worth, -1
-        self.latest, self.stalled = worth, self.stalled + 1
-
-    @property
-    def daring(self) -> float:
-        """Waiting for a quite safe moment can take for ever, and that loses too."""
-        return 0 if self.waits else min(0.15, 0.02 * (self.stalled // 200))
+# Without chance, an experiment is dropped after this many moves with nothing new, or this many with no plan.
+_LONGEST_TRIAL, _LONGEST_DRIFT = 400, 4
 
 
 class Scout:
@@ -67,10 +42,12 @@ class Scout:
         self.knowledge = Knowledge(actions, known)
         self._agenda, self._buttons = Agenda(self.knowledge), Buttons(self.knowledge, self._random)
         self._pilot: Pilot
-        self._pursuit: _Pursuit | None = None
+        self._puzzles = Puzzles(seed, steps)
+        self._spent = Counter[Hashable]()
+        self._pursuit: Pursuit | None = None
         self._survey: Survey | None = None
         self._surveyed = self._roaming = self._stride = 0
-        self._curious = self._roamed = False
+        self._curious = self._roamed = self._biding = False
         self.experimented = False
         """Whether this episode has tried a contact for the first time."""
         self._aim: Aim | None = None
@@ -82,6 +59,8 @@ class Scout:
         self.knowledge.begin(seen)
         self._agenda.begin(curious)
         self._pilot = Pilot(self._random.getrandbits(32), self._steps)
+        self._puzzles.begin()
+        self._spent.clear()
         self._pursuit = self._survey = None
         self._curious, self._roamed, self._roaming, self.experimented = curious, False, 0, False
 
@@ -91,7 +70,9 @@ class Scout:
 
     def act(self) -> str | None:
         """The next move, or None to leave the episode."""
-        if button := self._buttons.untried():
+        if button := self._buttons.untried(
+            self._curious or not self._pursuit or self._pursuit.goal is not WIN
+        ):
             self.intent = Intent(self.knowledge.rulebook, otherwise="Experiment: what does this button do?")
             return button
         for _ in range(0 if self._roaming else _MOST_GOALS_A_MOVE):
@@ -113,8 +94,13 @@ class Scout:
         goal = self._pursuit.goal if self._pursuit else None
         if news:
             self._agenda.barren, self._roaming = -1, min(self._roaming, 1)
+            self._spent.clear()
         if seen.outcome == "lose" and goal:
             self._agenda.failed(goal)
+        if goal and self._survey and self._survey.calm and goal.is_met(facts_of(self.knowledge.belief)):
+            self._agenda.reached(goal)
+        if news and not self.knowledge.settled_for:
+            self._agenda.reopen()
         self._surveyed += 1
         if (survey := self._survey) and (
             self._surveyed >= _SURVEY_MOVES
@@ -129,7 +115,10 @@ class Scout:
         if self._survey:
             return True
         survey, old = Survey(self.knowledge.rulebook, self.knowledge.belief), self._pursuit
-        aims = ((goal, rules, survey.aim(rules)) for goal, rules in self._agenda.goals(survey))
+        aims = (
+            (goal, rules, Aim() if goal is GROPE else survey.aim(rules))
+            for goal, rules in self._agenda.goals(survey)
+        )
         goal, rules, aim = next((found for found in aims if found[2]), (WIN, NOTHING, None))
         if aim is None:
             self._pursuit = None
@@ -141,8 +130,10 @@ class Scout:
             old.model, old.guide = model, guide
             return True
         dry = old.dry if old and old.goal == goal else 0
-        self._pursuit = _Pursuit(goal, model, guide, aim.waits and not goal.contacts, dry=dry)
-        self._pilot.forget()
+        self._pursuit = Pursuit(goal, model, guide, aim.waits and not goal.contacts, dry=dry)
+        if not (old and old.goal == goal and self._pilot.winning):
+            self._pilot.forget()
+        self._biding = False
         self._agenda.started(goal)
         self.experimented |= goal.tier <= SECOND_CONTACT
         return True
@@ -151,16 +142,43 @@ class Scout:
         """A move toward the goal, or None if it is given up."""
         assert self._pursuit and self._survey
         pursuit, state = self._pursuit, self.knowledge.belief.state(self._pursuit.model)
-        simulator = pursuit.model.simulator
-        pursuit.note(self._pilot.worth(simulator, state, pursuit.guide))
-        action = self._pilot.choose(simulator, state, pursuit.guide, self._survey.calm, pursuit.daring)
-        # With luck a better moment may yet come, and only a learner can start afresh.
-        patience = pursuit.goal.patience * (1 if self._curious or self._survey.calm else 4)
-        if pursuit.waits or not (self._pilot.hopeless or pursuit.stalled > patience):
-            return action
+        simulator, calm, pilot = pursuit.model.simulator, self._survey.calm, self._pilot
+        if not (self._biding and calm):
+            pilot.prepare(simulator, state, pursuit.guide, calm)
+        if (idle := self._think(pursuit, state) if calm else None) is not None:
+            return idle
+        pursuit.note(pilot.worth(simulator, state, pursuit.guide), calm)
+        pursuit.lost = pursuit.lost + 1 if pilot.aimless else 0
+        self._spent[pursuit.goal.keys] += 1
+        if not self._is_futile(pursuit, calm):
+            return pilot.proceed(simulator, state, pursuit.guide, calm, pursuit.daring)
         self._agenda.give_up(pursuit.goal)
         self._survey = self._pursuit = None
         return None
+
+    def _think(self, pursuit: Pursuit, state: Words) -> int | None:
+        """Look harder for a whole solution if the pilot has none. Returns a move with which to wait."""
+        idle = None
+        if not (pursuit.waits or self._pilot.winning or self._pilot.hopeless):
+            think = self._puzzles.think if self._curious else self._puzzles.bide
+            idle = think(pursuit, state, self._pilot)
+        if self._biding and idle is None:
+            self._pilot.prepare(pursuit.model.simulator, state, pursuit.guide, True)
+        self._biding = idle is not None
+        return idle
+
+    def _is_futile(self, pursuit: Pursuit, calm: bool) -> bool:
+        goal = pursuit.goal
+        if pursuit.waits and (goal is WIN or goal.keys == SURVIVE.keys):
+            return False
+        if calm and self._pilot.winning:
+            return goal is not WIN and self._spent[goal.keys] > _LONGEST_TRIAL
+        drifting = pursuit.lost > _LONGEST_DRIFT or self._spent[goal.keys] > _LONGEST_TRIAL
+        if calm and (self._curious or goal is not WIN) and drifting:
+            return True
+        # With luck a better moment may yet come, and only a learner can start afresh.
+        patience = goal.patience * (1 if self._curious or calm else 4)
+        return not pursuit.waits and (self._pilot.hopeless or pursuit.stalled > patience)
 
     def _roam(self) -> int:
         """Any move that the rules call safe, in strides, since a plain random walk gets nowhere."""

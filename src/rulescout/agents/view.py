@@ -75,7 +75,7 @@ class Referee:
             episode.actions.append(action)
             self.moves += 1
         if unknown and self._spotter.forms:
-            self.trace.episodes[:] = map(self._spotter.marked, self.trace.episodes)
+            self.trace.episodes[:] = map(Spotter(self._spotter.forms).marked, self.trace.episodes)
         return seen
 
 

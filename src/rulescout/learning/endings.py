@@ -15,6 +15,7 @@ from rulescout.learning.tally import Records
 from rulescout.rules.language import DIRECTIONS, REMOVALS, Ending, Phrase, Rule, Support, Trigger
 
 _ENDING_BITS = 20
+_LARGEST_SET = 8
 _EVERY = slice(None)
 
 
@@ -35,7 +36,7 @@ def _emptied(evidence: Evidence, last: Records, running: Records) -> Iterator[tu
             if kind in forms:
                 continue
             kinds, lacking = [kind], seen[seen & evidence.mask([kind]) == 0]
-            while len(lacking) and len(kinds) < 5:
+            while len(lacking) and len(kinds) < _LARGEST_SET:
                 rests = {other: lacking[lacking & evidence.mask([other]) == 0] for other in absent}
                 other = min(rests, key=lambda other: len(rests[other]), default=None)
                 if other is None or len(rests[other]) == len(lacking):

@@ -55,7 +55,9 @@ def _best_payment(
         settled = abs(owed - amount * counts[fired]) < _TINY
         broken = (abs(owed) < _TINY) & ~(full if amount > 0 else empty)[fired]
         # A rule that stands already is a cheaper cause than a new one.
-        gain = (settled.sum() - 2 * broken.sum()) * (1 if index < standing else 0.7)
+        # A new one that errs is likely the blur of several that stand.
+        trust = 1 if index < standing else 0.7 if broken.mean() < 0.02 else 0.02
+        gain = (settled.sum() - 2 * broken.sum()) * trust
         if gain > most:
             best, most = (index, amount, Support(round(1 - float(broken.mean()), 2), len(fired))), gain
     return best

@@ -51,6 +51,8 @@ class Proposal:
         # Whatever sent the avatar home lies where it tried to go.
         early = detour or self._word == "restarts"
         costs: dict[Trigger, float] = {"runs into": 3} if early else {"touches": 3, "runs into": 4}
+        if self._word == "shoots":  # Where the avatar stands seldom decides whether it can shoot.
+            costs = {"touches": 12}
         if not early and self._word not in BIRTHS:
             yield from self._facings()
         for trigger, cost in costs.items():

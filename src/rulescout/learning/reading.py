@@ -199,10 +199,12 @@ def thresholds(evidence: Evidence, amounts: NDArray[np.int32]) -> Iterator[tuple
     """Conditions on resources that split these holdings, each as narrow as the evidence allows."""
     for at, name in enumerate(evidence.resources):
         values = np.unique(amounts[:, at]).tolist()
+        # Of two resources that tell alike, needing the rarer and lacking the commoner say the most.
+        leaning = 0.05 * (evidence.moments["held"][:, at] > 0).mean()
         for value in values[:: len(values) // _MOST_THRESHOLDS + 1] + values[-1:]:
             if value > 0:
-                yield Phrase("has", (name,), (value,)), 3
-            yield Phrase("lacks", (name,), (value + 1,)), 3.1
+                yield Phrase("has", (name,), (value,)), 3 + leaning
+            yield Phrase("lacks", (name,), (value + 1,)), 3.15 - leaning
 
 
 def possible_conditions(

@@ -53,6 +53,7 @@ class Patient(UnaidedScout):
         self._saved = self._size = min(_CREDIT_MOVES * budget.steps, _LARGEST)
         self._rest: Rest | None = None
         self._went_far = False
+        self._hint: Tally | None = None
         self._start, self._paths = (0, 0), list[_Trail]()
 
     def choose(self, simulator: Simulator, state: Words) -> int:
@@ -69,6 +70,26 @@ class Patient(UnaidedScout):
                 return idle if resting else self._steer(simulator, state, guide)
         action, self._plan = int(self._plan[0]), self._plan[1:]
         return action
+
+    def solve(self, simulator: Simulator, state: Words, hint: Tally, steps: int) -> Words:
+        """A win, or no moves, after thinking for about `steps` steps at once. `hint` adds to kinds' worth."""
+        self._hint, self._saved, self._plan = hint, steps, self._plan[:0]
+        self._size = min(self._size, steps // 4)
+        self._orient(simulator, state)
+        self._ponder(simulator, state, idle_move(self._seen, legal_moves(simulator, state)))
+        return self._plan
+
+    def bide(self, simulator: Simulator, state: Words, hint: Tally) -> tuple[Words, int | None]:
+        """Think for one move. Returns a win, or no moves, and the move with which to wait if that is safe."""
+        self._hint, self._plan = hint, self._plan[:0]
+        self._orient(simulator, state)
+        idle = idle_move(self._seen, legal_moves(simulator, state))
+        resting = self._ponder(simulator, state, idle)
+        return self._plan, idle if resting else None
+
+    def _worth(self) -> Tally:
+        worth = worth_of(self._seen)
+        return worth if self._hint is None else np.where(self._hint != 0, self._hint.clip(-1, 1), worth)
 
     def _ponder(self, simulator: Simulator, state: Words, idle: int) -> bool:
         """Search if enough steps have been saved, and say whether it is safe to wait."""
@@ -100,7 +121,7 @@ class Patient(UnaidedScout):
 
     def _leaning(self, rest: Rest, idle: int) -> Leaning:
         random, seen = self._random, self._seen
-        ground, worth = seen.ground(), worth_of(seen)
+        ground, worth = seen.ground(), self._worth()
         changing = (seen.counts < _COMMON) | seen.notes.events[:, :, SEEN].any(axis=1) | seen.cargo
         settles = rest.found and not rest.restless.any() and self._paths and random.random() < 0.5
         staged = not self._paths or random.random() < 0.7
@@ -141,7 +162,7 @@ class Patient(UnaidedScout):
         seen.look(simulator, end)
         # What lies at the end of the best path may be out of the reach of walks from here.
         seen.probe(probed)
-        merit = header_of(end).score + float(worth_of(seen) @ seen.counts) - len(path) / 100
+        merit = header_of(end).score + float(self._worth() @ seen.counts) - len(path) / 100
         best = sorted(self._paths, key=lambda trail: -trail.merit)[:_PATHS_KEPT]
         self._paths = [*best, _Trail(merit, path, leaning)]
         return found.steps + probed + len(head) + len(path)

@@ -50,6 +50,32 @@ class Pilot:
         self.hopeless = False
         """Whether the last search tried every state and found no win."""
 
+    @property
+    def winning(self) -> bool:
+        """Whether the plan in hand goes all the way."""
+        return bool(len(self._plan)) and self._value == np.inf
+
+    @property
+    def aimless(self) -> bool:
+        """Whether the last search found nothing better than to stay alive."""
+        return self._value == ANY_VALUE
+
+    def adopt(self, plan: Words) -> None:
+        """Follow a win that was found by other means."""
+        self._plan, self._goal, self._value = plan, len(plan), np.inf
+
+    def prepare(self, simulator: Simulator, state: Words, guide: Guide, calm: bool) -> None:
+        """Have a plan that still holds, without making a move."""
+        self._saved += self._allowance
+        if (
+            len(self._plan)
+            and self._rehearse(simulator, state, guide, self._plan, self._goal) < self._value - 0.5
+        ):
+            self.forget()
+        if not len(self._plan):
+            legal = _legal(simulator, state)
+            self._search(simulator, state, guide, calm, legal, legal, _weight(state))
+
     def worth(self, simulator: Simulator, state: Words, guide: Guide) -> float:
         """What the guide makes of a state."""
         return self._rehearse(simulator, state, guide, self._plan[:0], 0)
@@ -64,16 +90,13 @@ class Pilot:
 
     def choose(self, simulator: Simulator, state: Words, guide: Guide, calm: bool, daring: float = 0) -> int:
         """`calm` says that nothing is left to chance. `daring` is the extra risk that a move may carry."""
+        self.prepare(simulator, state, guide, calm)
+        return self.proceed(simulator, state, guide, calm, daring)
+
+    def proceed(self, simulator: Simulator, state: Words, guide: Guide, calm: bool, daring: float) -> int:
+        """The next move of the prepared plan, or a safer one."""
         weight = _weight(state)
-        self._saved += self._allowance
         first = legal = _legal(simulator, state)
-        if (
-            len(self._plan)
-            and self._rehearse(simulator, state, guide, self._plan, self._goal) < self._value - 0.5
-        ):
-            self.forget()
-        if not len(self._plan):
-            self._search(simulator, state, guide, calm, first, legal, weight)
         if not calm:
             first = self._safest(simulator, state, legal, daring, weight)
             if len(self._plan) and self._plan[0] not in first:

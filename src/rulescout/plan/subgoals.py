@@ -79,6 +79,20 @@ def harms(rulebook: Rulebook, form: str | None, *words: str) -> Iterator[tuple[s
                 )
 
 
+def _offspring(rulebook: Rulebook) -> dict[str, str]:
+    """The avatar's tools and all that surely comes of them in time, each with the tool that it began as."""
+    origins = {tool: tool for tool in rulebook.tools_of(*rulebook.players)}
+    own = [rule for rule in rulebook.rules if rule.trigger == "always" and rule.chance == 1]
+    waiting = list(origins)
+    while waiting:
+        source = waiting.pop()
+        effects = (effect for rule in own if source in rule.subjects for effect in rule.effects)
+        for made in (effect.names[0] for effect in effects if effect.word in (*BIRTHS, "becomes")):
+            waiting += [made] * (made not in origins)
+            origins.setdefault(made, origins[source])
+    return origins
+
+
 class Reasoner:
     """Each method asks for something, adds what leads to it to `aim`, and says whether it found a way."""
 
@@ -87,7 +101,9 @@ class Reasoner:
         self._rulebook, self._facts = rulebook, facts
         self._asked: dict[object, bool] = {}
         self._chain: list[Rule | Phrase | str] = []
-        self._tools = set(rulebook.made_by(*rulebook.players))
+        self._at_will: set[Phrase] = set()
+        """Conditions that a mere press of a button brings about."""
+        self._tools = _offspring(rulebook)
         self._loads = set(rulebook.shoved_by(*rulebook.players, *self._tools))
 
     def win(self) -> bool:
@@ -160,7 +176,10 @@ class Reasoner:
                     yield self._enable(rule, doomed, effect.other)
                 elif word in ("has", "lacks"):
                     yield self._earn(condition, rule, effect)
-                elif effect.word in _CAUSES[word] and effect.names[0 if word == "none" else -1] in names:
+                elif (
+                    effect.word in _CAUSES[word]
+                    and effect.names[effect.word == "converts" and word == "some"] in names
+                ):
                     yield self._enable(rule)
 
     def _earn(self, condition: Phrase, rule: Rule, effect: Phrase) -> bool:
@@ -168,6 +187,10 @@ class Reasoner:
             return False
         if (effect.numbers[0] > 0) != (condition.word == "has"):
             return False
+        if rule.trigger == "always" and any(c.word == "pressed" for c in rule.conditions):
+            ready = all(self._facts.meet(c) is not False for c in rule.conditions)
+            self._at_will |= {condition} if ready else set()
+            return ready
         # The guide cannot see resources, but it sees the things that are taken for them.
         taken = {kind for e in rule.effects if e.word in REMOVALS for kind in rule.party(e)}
         self.aim.worth |= dict.fromkeys(taken - set(self._rulebook.players), -1.0)
@@ -188,8 +211,12 @@ class Reasoner:
         fatal = any(e.word == "vanishes" and players & set(rule.party(e)) for e in rule.effects)
         if rule.trigger == "always" or fatal or not all(map(self.want, rule.conditions)):
             return False
-        ready = all(self._facts.meet(condition) is not False for condition in rule.conditions)
-        for means, bring in ((players, self._walk), (self._tools, self._shoot), (self._loads, self._push)):
+        ready = all(self._facts.meet(c) is not False or c in self._at_will for c in rule.conditions)
+        for means, bring in (
+            (players, self._walk),
+            (set(self._tools), self._shoot),
+            (self._loads, self._push),
+        ):
             for actors, goals in (sides, sides[::-1]):
                 if actors & means:
                     self.aim.rules.append(rule)
@@ -220,11 +247,11 @@ class Reasoner:
         return True
 
     def _shoot(self, rule: Rule, tools: set[str], target: _Target) -> bool:
-        tool = min(tools, key=self._rulebook.kinds.index)
+        tool = self._tools[min(tools, key=self._rulebook.kinds.index)]
         making = next(
             r
             for r in self._rulebook.rules
-            if r.trigger == "always" and any(e.names == (tool,) for e in r.effects)
+            if r.trigger == "always" and any(e.word in BIRTHS and e.names[0] == tool for e in r.effects)
         )
         needs = [*(c for c in making.conditions if c.word == "has"), Phrase("some", making.subjects)]
         if not all(map(self.want, needs)):

@@ -51,7 +51,8 @@ class Survey:
         seen, rulebook, facts = self._seen, self.rulebook, self.facts
         costs = np.ones((max(1, -(-seen.height // seen.cell)), max(1, -(-seen.width // seen.cell))), np.int32)
         motion = rulebook.motion_of.get(facts.form or "", Motion(()))
-        ground = terrain(costs, seen.cell, sum({1 << DIRECTIONS.index(way) for _, way in motion.buttons}))
+        ways = DIRECTIONS if motion.turns else {way for _, way in motion.buttons}
+        ground = terrain(costs, seen.cell, sum(1 << DIRECTIONS.index(way) for way in ways))
         for kind, rule in harms(rulebook, facts.form, "blocked", *FATAL):
             met = [facts.meet(condition) for condition in rule.conditions]
             # What roams is for the search to dodge; only what lies still, or falls, shapes a path.
@@ -110,7 +111,7 @@ class Survey:
     def guide(self, aim: Aim, actions: Sequence[str], fear: float = 1) -> Guide:
         """`fear` is how much progress the making of one deadly chaser undoes."""
         rulebook = self.rulebook
-        placed = rulebook.shoved_by(*rulebook.players, *rulebook.made_by(*rulebook.players))
+        placed = rulebook.shoved_by(*rulebook.players, *rulebook.tools_of(*rulebook.players))
         roles = {SOUGHT: aim.sought, CARGO: aim.cargo, DEPOT: aim.depots, PLACED: set(placed)}
         deadly = (kind for kind, _ in harms(rulebook, self.facts.form, *FATAL))
         hunters = {kind: -fear for kind in deadly if rulebook.motion_of[kind].style == "toward" and aim.worth}
