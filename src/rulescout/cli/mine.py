@@ -85,7 +85,8 @@ def mine(
     check_free([report] if report else [], overwrite)
     chosen = None if levels is None else parse_levels(levels)
     kept: list[Episode] = []
-    log = read_log(game) if is_recording(game) and not is_saved_trace(Path(game)) else None
+    whole = is_recording(game) and (levels, moves, episodes) == (None, None, None)
+    log = read_log(game) if whole and not is_saved_trace(Path(game)) else None
     with progress() as bars:
         task = bars.add_task("Mining", total=moves, unit="moves played")
 
