@@ -188,15 +188,13 @@ class Domain(Board):
             | ({piece} if named[piece] else set())
             for piece in self.starts
         }
-        words = {
-            piece: {kif(part) for t in traits[piece] for part in arguments(t)} - {IT} for piece in traits
-        }
-        kinds = {}
-        for piece, own in traits.items():
-            members = [other for other in traits if traits[other] == own]
-            telling = words[piece].difference(*(words[other] for other in traits if other not in members))
-            by_trait = telling and not named[piece]
-            kinds[piece] = min(telling, key=lambda word: (named[word], word)) if by_trait else members[0]
+        kinds: dict[str, str] = {}
+        for piece in (piece for piece in traits if piece not in kinds):
+            members = [other for other in traits if traits[other] == traits[piece]]
+            telling = traits[piece].difference(*(traits[other] for other in traits if other not in members))
+            words = {kif(part) for trait in telling for part in arguments(trait)} - {IT, *kinds.values(), *traits}
+            name = min(words, key=lambda word: (named[word], word)) if words and not named[piece] else piece
+            kinds |= dict.fromkeys(members, name)
         return kinds
 
     def _rooms(self) -> dict[Cell, int]:
