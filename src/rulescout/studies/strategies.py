@@ -10,7 +10,6 @@ from pathlib import Path
 
 from rulescout.agents.strategies.form import RUNS_TO_MASTER, Course, Strategy, Trial
 from rulescout.core.errors import InputError
-from rulescout.core.logic import TOP_GOAL
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World, check_levels
 from rulescout.rules.parser import parse
@@ -117,9 +116,7 @@ def _by_given_rules(
     from rulescout.studies.gdl import search_baseline
 
     match = search_baseline(game, seed=seed)
-    score = match.goals[0] or 0
-    moves = tuple(joint[0] for joint in match.moves)
-    searched = Trial(moves, score, score >= TOP_GOAL, ending="played by plain search on the rules")
+    searched = Trial(tuple(match.actions), match.score, match.won, ending="played by plain search on the rules")
     statement = f"The learner does not apply to {name}: {domain}."
     return Course(name, trials=[searched], analysis=[statement], searched=True)
 

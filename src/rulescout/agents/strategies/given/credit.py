@@ -188,13 +188,13 @@ class Bookkeeper:
             piece = suspects[0]
             given = gear if piece in domain.creatures else domain.marks(piece, move.before.flags)
             harm = Amount(domain.kinds[piece], given, max(int(not move.after.health), loss))
-            if _update(lore.harms, harm, not move.after.health):
+            if _update(lore.harms, harm, not move.after.health or len(move.bystanders) > 1):
                 account.findings.append(f"{piece} takes {harm.points} from {domain.avatar}")
         return None if len(strikers) > 1 else strikers
 
 
 def _update(amounts: list[Amount], seen: Amount, at_least: bool) -> bool:
-    """Keep an amount, and say whether it is news. A victim that fell may have had more to come."""
+    """Keep an amount, and say whether it is news. Where a victim fell, or in a crowd, it may be too low."""
     old = next(
         (amount for amount in amounts if (amount.source, amount.given) == (seen.source, seen.given)), None
     )

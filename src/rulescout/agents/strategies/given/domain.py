@@ -171,7 +171,7 @@ class Domain(Board):
             fact = substitute(rule.head[1], binding)
             if len(binding) <= 1 and piece in arguments(fact) and self._applies(rule, binding):
                 causes = [self.causes(blanked(atom, {})) for atom, positive in rule.body if positive]
-                if any(all(map(cause.include, self.steps)) for cause in causes):
+                if any(all(map(cause.include, self.steps)) for cause in causes) and not self.amount(fact):
                     adds.add(kif(fact))
         return Method("", (), tuple(sorted(adds)), (self.present(piece),), piece)
 

@@ -145,6 +145,8 @@ class Learner:
             ending = "won, and lifted to a strategy"
         else:
             self._runs, ending = -1, self._explain_loss()
+            if self._trace and not scene.health and (last := self._trace[-1].move).bystanders:
+                self._shun(last.before, last.action, _MISLEADING)
         if self._trace:
             course.experiments[-1].note(ending)
         moves = tuple(account.move.action for account in self._trace)

@@ -27,7 +27,9 @@ class Scene:
         self.places = dict(filter(None, map(domain.place, self.facts)))
         self.cell = self.places.get(domain.avatar, domain.starts[domain.avatar])
         amounts = {fact: amount for fact in self.facts if (amount := domain.amount(fact))}
-        values, clock, vital = dict(amounts.values()), domain.clock, domain.vital
+        # Careless rules may give a quantity two values at once, and the lower is the one to fear.
+        values = dict(sorted(amounts.values(), key=lambda amount: -amount[1]))
+        clock, vital = domain.clock, domain.vital
         self.moves_left = LONGEST_TRIAL - moves
         if clock and clock.quantity in values:
             self.moves_left = min(self.moves_left, abs(clock.value - values[clock.quantity]))
@@ -94,6 +96,13 @@ class Move:
         return [
             p for p in self.domain.creatures if after[p] < before[p] or (after[p] == UNHURT and not before[p])
         ]
+
+    @cached_property
+    def bystanders(self) -> set[str]:
+        """The creatures that were within a cell of where the avatar went."""
+        near = {self.after.cell, *self.domain.exits.get(self.after.cell, ())}
+        scenes = self.before, self.after
+        return {p for p in self.domain.creatures if any(scene.places.get(p) in near for scene in scenes)}
 
     @cached_property
     def strikers(self) -> list[str]:
