@@ -11,7 +11,7 @@ from rulescout.agents.strategies.given.network import Aim, Hope, Network
 from rulescout.agents.strategies.given.options import Options, attainable, pickups
 from rulescout.agents.strategies.given.pursuit import habit_of
 from rulescout.agents.strategies.given.ranging import aimless
-from rulescout.agents.strategies.given.routes import Route, Router
+from rulescout.agents.strategies.given.routes import QUICK, THOROUGH, Route, Router
 from rulescout.agents.strategies.given.scene import Scene
 from rulescout.agents.strategies.given.wording import listed, reach_of
 from rulescout.agents.strategies.log import LearningGoal
@@ -42,6 +42,8 @@ class Agenda:
     def __init__(self, domain: Domain, lore: Lore, options: Options, books: Bookkeeper) -> None:
         self._domain, self._lore, self._options, self._books = domain, lore, options, books
         self._tried_parts: set[str] = set()
+        self.setbacks = 0
+        """How many trials have been lost."""
 
     def plan(self, scene: Scene) -> Plan | None:
         """A known way to win, or else the lowest model's experiment that has a route."""
@@ -59,16 +61,18 @@ class Agenda:
             *dict.fromkeys(map(self._domain.kinds.__getitem__, self._strangers(scene))),
         ]
 
-    def route(self, scene: Scene, aim: Aim, lore: Lore | None = None) -> Route | None:
+    def route(self, scene: Scene, aim: Aim, lore: Lore | None = None, most: int = QUICK) -> Route | None:
         network = Network(self._domain, lore or self._lore, scene, aim)
-        return Router(network, self._options, self._books.visited).route()
+        return Router(network, self._options, self._books.visited).route(most=most)
 
     def _plans(self, scene: Scene) -> Iterator[Plan]:
-        if route := self.route(scene, Aim(win=True)):
+        # A trial's first move is worth more thought, once a quick look has let a trial go by.
+        most = THOROUGH if self.setbacks > 1 and not scene.moves else QUICK
+        if route := self.route(scene, Aim(win=True), most=most):
             yield Plan(route, "win the game", "go for the win", "what is known so far allows a route to it")
         gaps, domain = self._gaps(scene), self._domain
         if (gaps.weapons or gaps.aids) and (
-            route := self.route(scene, Aim(True, hopes=gaps.weapons), gaps.hopeful)
+            route := self.route(scene, Aim(True, hopes=gaps.weapons), gaps.hopeful, most)
         ):
             yield self._test(route, gaps, "no known way wins, and this would if it works")
         if route := self.route(scene, Aim(tries=gaps.plain, hopes=gaps.openers)):

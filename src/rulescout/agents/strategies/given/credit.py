@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from rulescout.agents.strategies.given.domain import Domain
-from rulescout.agents.strategies.given.lore import IT, Amount, Lore, Method
+from rulescout.agents.strategies.given.lore import IT, Amount, Lore, Method, amount_of
 from rulescout.agents.strategies.given.options import Options
 from rulescout.agents.strategies.given.proofs import Proof
-from rulescout.agents.strategies.given.pursuit import GaitFitter
+from rulescout.agents.strategies.given.pursuit import GaitFitter, habit_of, mode, pursue
 from rulescout.agents.strategies.given.ranging import Rangefinder, aimless
 from rulescout.agents.strategies.given.scene import Move
 from rulescout.agents.strategies.given.terms import renamed, symbols
@@ -107,6 +107,12 @@ class Bookkeeper:
             needs |= {flag for flag in before.flags if set(symbols(flag)) & set(symbols(move.action))}
         adds = [renamed(flag, {account.target: IT}) for flag in domain.flags(new)]
         gain = move.after.health - before.health
+        if gain >= 0 and domain.on_avatar.include(option.action) and move.bystanders:
+            # A blow taken in the same move hides some of the healing.
+            harms = (
+                amount_of(self._lore.harms, domain.kinds[p], tuple(before.flags), 1) for p in move.strikers
+            )
+            gain += max(harms, default=0)
         method = replace(
             option,
             needs=tuple(sorted(needs - before.timers.keys())),
@@ -175,6 +181,7 @@ class Bookkeeper:
         for piece in (p for p in domain.things if move.before.places.get(p) == move.after.cell):
             marks = domain.marks(piece, move.before.flags)
             account.used.update(renamed(mark, {IT: piece}) for mark in marks)
+        self._weigh_crowd(move, loss)
         suspects = strikers
         if len(strikers) > 1:
             # What the others are known to do is no part of the puzzle.
@@ -191,6 +198,19 @@ class Bookkeeper:
             if _update(lore.harms, harm, not move.after.health or len(move.bystanders) > 1):
                 account.findings.append(f"{piece} takes {harm.points} from {domain.avatar}")
         return None if len(strikers) > 1 else strikers
+
+    def _weigh_crowd(self, move: Move, loss: int) -> None:
+        """See whether creatures that were all due to strike did more than the worst of them would alone."""
+        domain, lore, before, harms = self._domain, self._lore, move.before, []
+        for piece in move.bystanders & before.places.keys():
+            kind = domain.kinds[piece]
+            gait = habit_of(domain, lore, kind, mode(domain, piece, before.flags, before.timers)).gait
+            if pursue(
+                domain, gait, before.phase, before.places[piece], move.after.cell, before.points[piece] > 0
+            )[1]:
+                harms.append(amount_of(lore.harms, kind, tuple(before.flags), 0))
+        if len(harms) > 1 and all(harms) and loss > 0 and (move.after.health or loss > max(harms)):
+            lore.adds_up = bool(lore.adds_up) or loss > max(harms)
 
 
 def _update(amounts: list[Amount], seen: Amount, at_least: bool) -> bool:

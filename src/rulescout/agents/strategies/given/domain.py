@@ -192,8 +192,16 @@ class Domain(Board):
         for piece in (piece for piece in traits if piece not in kinds):
             members = [other for other in traits if traits[other] == traits[piece]]
             telling = traits[piece].difference(*(traits[other] for other in traits if other not in members))
-            words = {kif(part) for trait in telling for part in arguments(trait)} - {IT, *kinds.values(), *traits}
-            name = min(words, key=lambda word: (named[word], word)) if words and not named[piece] else piece
+            words = {kif(part) for trait in telling for part in arguments(trait)} - {
+                IT,
+                *kinds.values(),
+                *traits,
+            }
+            name = (
+                min(words, key=lambda word: (named[word], -len(word), word))
+                if words and not named[piece]
+                else piece
+            )
             kinds |= dict.fromkeys(members, name)
         return kinds
 

@@ -143,8 +143,11 @@ class Learner:
         elif scene.won:
             self._keep(deeds_done(self._domain, self._trace))
             ending = "won, and lifted to a strategy"
+            if course.strategy and not self._agenda.route(self._start, Aim(True, course.strategy.steps)):
+                self._draft()  # The win owed something to luck.
         else:
             self._runs, ending = -1, self._explain_loss()
+            self._agenda.setbacks += 1
             if self._trace and not scene.health and (last := self._trace[-1].move).bystanders:
                 self._shun(last.before, last.action, _MISLEADING)
         if self._trace:
@@ -164,7 +167,7 @@ class Learner:
         return f"lost: {cause}" + f"; still to learn about: {', '.join(goals[:4])}{more}" * bool(goals)
 
     def _draft(self) -> None:
-        """Recast what another game taught as a strategy for this one, if it shows a way to win."""
+        """Make a strategy of the route that the lore shows to a win, if it shows one."""
         if route := self._agenda.route(self._start, Aim(win=True)):
             self._keep(deeds_planned(self._domain, route.legs, pickups(self._domain, self._lore)))
 
@@ -193,6 +196,7 @@ def _unordered(lore: Lore) -> tuple[object, ...]:
         lore.rousing,
         lore.recovery,
         lore.lingers,
+        lore.adds_up,
         lore.revives,
         lore.restless,
     )

@@ -16,7 +16,7 @@ from rulescout.agents.strategies.given.ranging import aimless, hits
 from rulescout.agents.strategies.given.scene import UNHURT, Scene
 from rulescout.agents.strategies.given.terms import renamed, symbols
 
-_MOST_HEALTH = 4
+_MOST_HEALTH = 12
 """How many points above the first ones a route will heal to."""
 _STRANGE, _LITTER = 4, 0.25
 """What it costs to tread on a thing of which nothing is known, and to pick up one that is not needed."""
@@ -167,6 +167,7 @@ class Legs:
         if cell in self._things or point.cell in self._things:
             harm, bits, trail = self._tread(point.cell, cell, bits)
             cost += self._costs.get(cell, 0) if cell != point.cell else 0
+        adds_up = self._lore.adds_up
         creatures, strikers, stirring = [], [], self._lore.restless and bool(point.creatures)
         for number, (habit, (at, left)) in enumerate(zip(self._habits(roused), point.creatures, strict=True)):
             if at:
@@ -180,7 +181,7 @@ class Legs:
                 if strikes:
                     strikers.append(number)
                     points = self._harm(number, point.bits)
-                    harm = harm + points if gait.solid else max(harm, points)
+                    harm = harm + points if adds_up or (adds_up is None and gait.solid) else max(harm, points)
                 if not left and (gait.solid if self._lore.lingers is None else not self._lore.lingers):
                     at = None
                 elif number in victims and left < UNHURT:

@@ -93,6 +93,8 @@ class Lore:
     """The points regained in a move without harm."""
     lingers: bool | None = None
     """Whether a defeated creature stays on the board."""
+    adds_up: bool | None = None
+    """Whether the harms of creatures that strike together add up."""
     revives: bool = False
     """Whether a defeated creature rises again if it is hit."""
     restless: bool = True

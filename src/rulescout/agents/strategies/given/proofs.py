@@ -165,7 +165,7 @@ class Prover:
             facts = [fact] if assumed else self._facts.find(fact)
             return {("true", found): [Proof(frozenset([found]))] for found in facts}
         if name == DOES:
-            return {self._does: [_GIVEN]} if self._does else {}
+            return {self._does: [_GIVEN]} if self._does and match(self._does, call, {}) else {}
         if name == DISTINCT:
             return {call: [_GIVEN]} if call[1] != call[2] else {}
         atoms = _calculate(call) if name in self._theory.sheet.built_in else self._theory.facts.find(call)

@@ -14,7 +14,8 @@ from rulescout.agents.strategies.given.options import Options
 from rulescout.agents.strategies.given.ranging import aimless
 from rulescout.agents.strategies.given.scene import Scene
 
-MOST_POINTS = 12_000
+# How many points of a route are looked at: in a quick look, and where all depends on finding one.
+QUICK, THOROUGH = 15_000, 100_000
 # A route need not be the very shortest, and one that heads for its end is found much sooner.
 _HASTE = 1.5
 
@@ -77,35 +78,44 @@ class Router:
         self._provoked = {(domain.creatures.index(p),) for p in self._aim.visits if p in domain.creatures}
         possible = network.known(network.attainable)
         self._wins = [win for win in network.wins if possible & win.bits == win.bits]
+        self._passes: dict[tuple[object, ...], list[tuple[int, float]]] = {}
         self._estimates: dict[tuple[Cell, int], float] = {}
 
-    def route(self, done: int = 0, most: int = MOST_POINTS) -> Route | None:
+    def route(self, done: int = 0, most: int = QUICK) -> Route | None:
         """`done` steps of the aim are behind already."""
         aim, scene = self._aim, self._network.scene
         if not (self._wins if aim.win else aim.tries or aim.visits):
             return None
         point = self._legs.point(scene)
         start = _Node(point, self._skip(point, done), 0, 0, None, None)
-        order, least, biding = count(), {(point, start.done): 0.0}, None
+        order, biding = count(), None
+        self._is_news(start)
         queue: list[tuple[float, int, _Node, bool]] = [(0, next(order), start, False)]
         while queue and (most := most - 1):
             _, _, node, arrived = heappop(queue)
             if arrived:
                 return self._route_to(node)
             for child in self._children(node):
-                key = child.point, child.done
                 over = not child.point.health or any(holds(end, child.point) for end in self._network.endings)
                 arrived = self._arrives(child)
                 if arrived and aim.win and not over and child.moves < scene.moves_left:
                     arrived, biding = False, biding or child  # The score counts only once the game ends.
-                if not arrived and (over or least.get(key, FAR) <= child.cost):
+                if not arrived and (over or not self._is_news(child)):
                     continue
-                least[key] = child.cost
                 ahead = 0 if arrived else self._estimate(child.point)
                 if child.moves + (0 if arrived else max(1, ahead)) <= scene.moves_left:
                     rank = child.cost + _HASTE * (ahead + self._chores(child))
                     heappush(queue, (rank, -next(order), child, arrived))
         return self._route_to(biding) if biding else None
+
+    def _is_news(self, node: _Node) -> bool:
+        """Whether no route has come to the same pass as cheaply and in as good health."""
+        cell, health, *rest = node.point
+        earlier = self._passes.setdefault((cell, node.done, *rest), [])
+        if any(other >= health and cost <= node.cost for other, cost in earlier):
+            return False
+        earlier.append((health, node.cost))
+        return True
 
     def _route_to(self, node: _Node) -> Route:
         nodes = []

@@ -7,7 +7,7 @@ from rulescout.agents.strategies.given.domain import Domain
 from rulescout.agents.strategies.given.lore import Lore
 from rulescout.agents.strategies.given.network import Aim, Network
 from rulescout.agents.strategies.given.options import Options
-from rulescout.agents.strategies.given.routes import Route, Router
+from rulescout.agents.strategies.given.routes import THOROUGH, Route, Router
 from rulescout.agents.strategies.given.scene import Scene
 from rulescout.agents.strategies.given.view import TrialView
 
@@ -31,7 +31,9 @@ class Runner:
 
     def _plan(self, scene: Scene, wary: bool) -> Route | None:
         network = Network(self._domain, self._lore, scene, replace(self._aim, wary=wary))
-        return Router(network, self._options, {harm.source for harm in self._lore.harms}).route(self._done)
+        return Router(network, self._options, {harm.source for harm in self._lore.harms}).route(
+            self._done, THOROUGH
+        )
 
     def act(self, scene: Scene) -> str | None:
         """The next move, or None if the steps that are left have no route."""
