@@ -19,8 +19,9 @@ STRATEGY_FILE, _LOG_FILE, _PAGE = "strategy.json", "experiments.txt", "report.ht
 
 def strategy(
     game: Annotated[str, Argument(metavar="GAME", help="A bundled game, a .kif rulesheet or a VGDL file.")],
-    source: Annotated[
-        Path | None, Option("--from", metavar="FILE", help="Adapt a strategy from another GDL variant.")
+    sources: Annotated[
+        list[Path] | None,
+        Option("--from", metavar="FILE", help="Adapt a strategy from another GDL variant. May be repeated."),
     ] = None,
     stored: Annotated[
         Path | None, Option("--run", metavar="FILE", help="Learn nothing, and let this strategy play.")
@@ -44,15 +45,15 @@ def strategy(
     from rulescout.cli.screen import ensure_compiled, progress
     from rulescout.studies.strategies import find_strategy, open_game, run_course
 
-    if source and stored:
+    if sources and stored:
         raise InputError("--from learns and --run does not; choose one")
-    known = load_strategy(_file(path)) if (path := source or stored) else None
+    known = [load_strategy(_file(path)) for path in ([stored] if stored else sources or [])]
     chosen = None if levels is None else parse_levels(levels)
     name, opened = open_game(game)
     if not hasattr(opened, "rulesheet"):
         ensure_compiled()
-    if stored and known:
-        course = run_course(name, opened, known, chosen, seed)
+    if stored:
+        course = run_course(name, opened, known[0], chosen, seed)
         _show(course, log, as_json, None, ())
         sys.exit(0 if course.mastered else 1)
     folder = claim_folder(name, out, (STRATEGY_FILE, _LOG_FILE, _PAGE), overwrite)

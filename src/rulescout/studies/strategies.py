@@ -36,7 +36,7 @@ def open_game(game: Game | GdlGame) -> tuple[str, World | GdlGame]:
 
 def find_strategy(
     game: Game | GdlGame,
-    source: Strategy | None = None,
+    sources: Strategy | Sequence[Strategy] = (),
     trials: int = TRIALS,
     levels: Sequence[int] | None = None,
     moves: int = MOVES,
@@ -46,7 +46,7 @@ def find_strategy(
 ) -> Course:
     """Learn to win by experiment.
 
-    A GDL game gets at most `trials`, and may start from the `source` that another variant taught. Any other
+    A GDL game gets at most `trials`, and may start from the `sources` that other variants taught. Any other
     game gets at most `moves` on `levels`, and its strategy is then run on the other levels.
     """
     start = time.process_time()
@@ -54,10 +54,11 @@ def find_strategy(
     name = name or found
     if min(trials, moves) < 1:
         raise InputError(f"learning needs at least one trial and one move, not {trials} and {moves}")
-    if source and not (source.lore and isinstance(opened, GdlGame)):
+    sources = [sources] if isinstance(sources, Strategy) else sources
+    if not all(source.lore and isinstance(opened, GdlGame) for source in sources):
         raise InputError("a strategy can be adapted only from one GDL game to another; any other can be run")
     if isinstance(opened, GdlGame):
-        course = _by_given_rules(name, opened, source, index(trials), index(seed), watch)
+        course = _by_given_rules(name, opened, sources, index(trials), index(seed), watch)
     else:
         course = _by_learned_rules(name, opened, levels, index(moves), index(seed), watch)
     course.seconds = time.process_time() - start
@@ -100,7 +101,7 @@ def _run_given(name: str, game: GdlGame, strategy: Strategy) -> Trial:
 
 
 def _by_given_rules(
-    name: str, game: GdlGame, source: Strategy | None, trials: int, seed: int, watch: Callable[[], None]
+    name: str, game: GdlGame, sources: Sequence[Strategy], trials: int, seed: int, watch: Callable[[], None]
 ) -> Course:
     from rulescout.agents.strategies.given.domain import analyse
     from rulescout.agents.strategies.given.learner import Learner
@@ -110,13 +111,15 @@ def _by_given_rules(
     domain, umpire = analyse(game.rulesheet), Umpire(game)
     if not isinstance(domain, str):
         try:
-            return Learner(domain, umpire.view, name, seed, source).learn(trials, watch)
+            return Learner(domain, umpire.view, name, seed, sources).learn(trials, watch)
         except TooHardError as error:
             domain = str(error)
     from rulescout.studies.gdl import search_baseline
 
     match = search_baseline(game, seed=seed)
-    searched = Trial(tuple(match.actions), match.score, match.won, ending="played by plain search on the rules")
+    searched = Trial(
+        tuple(match.actions), match.score, match.won, ending="played by plain search on the rules"
+    )
     statement = f"The learner does not apply to {name}: {domain}."
     return Course(name, trials=[searched], analysis=[statement], searched=True)
 

@@ -79,6 +79,10 @@ class Agenda:
             yield self._test(route, gaps, "its effect is unknown")
         if gaps.openers and (route := self.route(scene, Aim(True, hopes=gaps.openers + gaps.weapons))):
             yield self._test(route, gaps, "the way to the win is barred, and this would open it if it works")
+        treasures = tuple(piece for piece in self._strangers(scene) if piece in domain.pickups)
+        route = self.route(scene, Aim(visits=treasures, hopes=gaps.openers)) if gaps.openers else None
+        if route and any(leg.task.hope for leg in route.legs):
+            yield self._test(route, gaps, "it would open the way to something that has never been reached")
         if route := self.route(scene, Aim(tries=gaps.openers + gaps.weapons)):
             yield self._test(route, gaps, "it has not been seen to have an effect")
         if route := self.route(scene, Aim(visits=self._strangers(scene))):

@@ -131,9 +131,10 @@ class Bookkeeper:
         """Keep a method, withdrawing whatever was credited to it before and did not happen now."""
         account.methods.append(seen)
         after, old, method = account.move.after.flags, self._find(seen), seen
+        self._refute(account, seen)
         if old:
             self._lore.methods.remove(old)
-            adds = tuple(flag for flag in old.adds if flag in seen.adds or flag in after)
+            adds = tuple(sorted({*seen.adds, *after.intersection(old.adds)}))
             deletes = dict.fromkeys(flag for flag in (*seen.deletes, *old.deletes) if flag not in after)
             method = replace(seen, adds=adds, deletes=tuple(deletes), heals=max(old.heals, seen.heals))
             if withdrawn := set(old.adds + old.deletes) - set(method.adds + method.deletes):
@@ -142,6 +143,21 @@ class Bookkeeper:
         if not old:
             chance = not seen.action and seen.target not in account.move.sought
             account.findings.append(f"{'by chance, ' * chance}{effects(method)}")
+
+    def _refute(self, account: Account, seen: Method) -> None:
+        """Drop the other methods, perhaps from another game, that promised more of this very move."""
+        before = account.move.before.flags
+        for method in list(self._lore.methods) if seen.action else ():
+            rival = (method.action, method.target) == (
+                seen.action,
+                seen.target,
+            ) and method.needs != seen.needs
+            if (
+                rival
+                and before.issuperset(method.needs)
+                and (method.adds, method.deletes) != (seen.adds, seen.deletes)
+            ):
+                self._lore.methods.remove(method)
 
     def _blows(self, account: Account) -> None:
         domain, move = self._domain, account.move
@@ -181,6 +197,11 @@ class Bookkeeper:
         for piece in (p for p in domain.things if move.before.places.get(p) == move.after.cell):
             marks = domain.marks(piece, move.before.flags)
             account.used.update(renamed(mark, {IT: piece}) for mark in marks)
+            feared = [
+                harm for harm in lore.harms if (harm.source, harm.given) == (domain.kinds[piece], marks)
+            ]
+            if feared and loss <= 0 and _update(lore.harms, replace(feared[0], points=0), at_least=False):
+                account.findings.append(f"{piece} does no harm after all")
         self._weigh_crowd(move, loss)
         suspects = strikers
         if len(strikers) > 1:
@@ -197,6 +218,8 @@ class Bookkeeper:
             harm = Amount(domain.kinds[piece], given, max(int(not move.after.health), loss))
             if _update(lore.harms, harm, not move.after.health or len(move.bystanders) > 1):
                 account.findings.append(f"{piece} takes {harm.points} from {domain.avatar}")
+            if piece in domain.things and (others := suspect_others(domain, lore, harm.points)):
+                account.findings.append(f"the rule that did it speaks of {listed(others)} too")
         return None if len(strikers) > 1 else strikers
 
     def _weigh_crowd(self, move: Move, loss: int) -> None:
@@ -222,3 +245,11 @@ def _update(amounts: list[Amount], seen: Amount, at_least: bool) -> bool:
         return False
     amounts[:] = [*(amount for amount in amounts if amount is not old), seen]
     return True
+
+
+def suspect_others(domain: Domain, lore: Lore, points: int) -> list[str]:
+    """Once one thing has done harm, suppose the same of every kind that the same rules can speak of."""
+    suspects = {domain.kinds[piece] for piece in domain.things if domain.on_avatar.involve(domain.at(piece))}
+    fresh = sorted(suspects - {harm.source for harm in lore.harms})
+    lore.harms += [Amount(kind, (), points) for kind in fresh]
+    return fresh

@@ -56,8 +56,13 @@ class Causes:
             )
         return self._verdicts[move]
 
-    def _fits(self, pattern: Term, guards: list[Term], move: Term) -> bool:
+    def involve(self, fact: Term) -> bool:
+        """Whether a rule asks after a fact like this, of a piece that it narrows down by type."""
+        leaves = ((leaf[1], guards) for leaf, guards in self._leaves if relation(leaf) == TRUE)
+        return any(guards and self._fits(pattern, guards, fact) for pattern, guards in leaves)
+
+    def _fits(self, pattern: Term, guards: list[Term], term: Term) -> bool:
         binding: Binding = {}
-        return match(pattern, move, binding) and all(
+        return match(pattern, term, binding) and all(
             self._prover.prove(substitute(g, binding)) for g in guards
         )

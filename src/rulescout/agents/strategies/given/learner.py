@@ -1,6 +1,6 @@
 """Deliberative experimental learning: trials, post-mortems, and a strategy that must prove itself."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import deepcopy
 from random import Random
 
@@ -26,17 +26,18 @@ _MISLEADING, _FATAL = 3, 100
 
 class Learner:
     def __init__(
-        self, domain: Domain, view: TrialView, name: str, seed: int = 0, source: Strategy | None = None
+        self, domain: Domain, view: TrialView, name: str, seed: int = 0, sources: Sequence[Strategy] = ()
     ) -> None:
         self.course = Course(name, analysis=list(analysis(domain)))
-        self._domain, self._view, self._random, self._source = domain, view, Random(seed), source
-        self._lore = lore = adapt(source, domain) if source else Lore()
+        self._domain, self._view, self._random = domain, view, Random(seed)
         self._options = Options(domain)
+        self._lore = lore = adapt(sources, domain, self._options) if sources else Lore()
+        self._forewarned = bool(sources and (lore.habits or not domain.creatures))
+        """Whether other games have taught enough to draft a strategy before any trial."""
         # An action that no rule asks about is a way to wait.
         idle = (o for o in self._options.known(lore) if not o.needs and not domain.on_state.include(o.action))
         lore.methods += [option for option in idle if option not in lore.methods]
         self._books = Bookkeeper(domain, lore, self._options)
-        self._books.visited.update(harm.source for harm in lore.harms)
         self._agenda = Agenda(domain, lore, self._options, self._books)
         self._trace: list[Account] = []
         self._scene: Scene
@@ -50,7 +51,7 @@ class Learner:
         while len(course.trials) < trials and not course.mastered:
             self._trace, self._scene = [], Scene(self._domain, self._view.start())
             self._start = self._scene
-            if self._source and not course.trials:
+            if self._forewarned and not course.trials:
                 self._draft()
             by_strategy = bool(course.strategy and self._runs >= 0 and self._run(course.strategy))
             self._experiment()
@@ -168,7 +169,8 @@ class Learner:
 
     def _draft(self) -> None:
         """Make a strategy of the route that the lore shows to a win, if it shows one."""
-        if route := self._agenda.route(self._start, Aim(win=True)):
+        routes = (self._agenda.route(self._start, Aim(win=True, wary=wary)) for wary in (True, False))
+        if route := next(filter(None, routes), None):
             self._keep(deeds_planned(self._domain, route.legs, pickups(self._domain, self._lore)))
 
     def _keep(self, deeds: Iterable[Deed]) -> None:

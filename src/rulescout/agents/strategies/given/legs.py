@@ -59,6 +59,7 @@ class Legs:
         self._steps = {a: Task(a, Method(domain.lifted(a)), direction=d) for a, d in domain.steps.items()}
         self._things: dict[Cell, list[str]] = {}
         self._costs: dict[Cell, float] = {}
+        visited = visited | {harm.source for harm in lore.harms}
         goals = {win.cell for win in network.wins}
         for piece, cell in network.scene.places.items():
             if piece in domain.things:
@@ -230,10 +231,11 @@ class Legs:
         return *pursue(self._domain, gait, phase, at, cell, alive), is_awake(self._domain, gait, at, cell)
 
     def _harm_of(self, number: int, bits: int) -> int:
-        kind = self._domain.kinds[self._domain.creatures[number]]
-        return amount_of(
-            self._lore.harms, kind, tuple(self._network.flags(bits)), UNHURT if self._network.aim.wary else 1
-        )
+        """A creature that has never struck is taken to strike like the mildest that has."""
+        harms, flags = self._lore.harms, tuple(self._network.flags(bits))
+        others = (amount_of(harms, habit.kind, flags, 0) for habit in self._lore.habits)
+        guess = UNHURT if self._network.aim.wary else min(filter(None, others), default=1)
+        return amount_of(harms, self._domain.kinds[self._domain.creatures[number]], flags, guess)
 
     def _blow_of(self, action: str, number: int, bits: int) -> int:
         domain = self._domain

@@ -16,11 +16,11 @@ _AXES: tuple[tuple[Axis, Axis], ...] = (0, 0), (1, 1), (0, 1), (1, 0)
 
 def _gaits(rooms: bool) -> Iterator[Gait]:
     """The simplest first."""
+    yield from (Gait(solid=solid, awake="never") for solid in (False, True))
     for pace, axis, sidesteps, solid in product(_PACES, _AXES, (True, False), (False, True)):
         if rooms:
             yield Gait(pace, axis, sidesteps, solid, "in its room")
         yield Gait(pace, axis, sidesteps, solid)
-    yield from (Gait(solid=solid, awake="never") for solid in (False, True))
 
 
 def is_awake(domain: Domain, gait: Gait, at: Cell, quarry: Cell) -> bool:
@@ -50,9 +50,11 @@ def mode(domain: Domain, creature: str, flags: Collection[str], timers: Collecti
 
 
 def habit_of(domain: Domain, lore: Lore, kind: str, given: Facts) -> Habit:
-    """The habit seen under the most of these facts, or failing that another kind's."""
+    """The habit seen under the most of these facts, or failing that the fastest other kind's."""
     habits = [habit for habit in lore.habits if set(habit.given) <= set(given)]
-    best = max(habits, key=lambda habit: (len(habit.given), habit.kind == kind), default=None)
+    best = max(
+        habits, key=lambda habit: (len(habit.given), habit.kind == kind, sum(habit.gait.pace)), default=None
+    )
     return best or Habit(
         kind, (), Gait(solid=domain.crowded, awake="in its room" if domain.rooms else "always")
     )

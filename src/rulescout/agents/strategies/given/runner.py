@@ -31,9 +31,7 @@ class Runner:
 
     def _plan(self, scene: Scene, wary: bool) -> Route | None:
         network = Network(self._domain, self._lore, scene, replace(self._aim, wary=wary))
-        return Router(network, self._options, {harm.source for harm in self._lore.harms}).route(
-            self._done, THOROUGH
-        )
+        return Router(network, self._options, set()).route(self._done, THOROUGH)
 
     def act(self, scene: Scene) -> str | None:
         """The next move, or None if the steps that are left have no route."""

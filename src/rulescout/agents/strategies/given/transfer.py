@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from hashlib import blake2s
+from itertools import product
 
 from rulescout.agents.strategies.form import Strategy
+from rulescout.agents.strategies.given.credit import suspect_others
 from rulescout.agents.strategies.given.domain import Domain
-from rulescout.agents.strategies.given.lore import Amount, Facts, Habit, Lore, Method
+from rulescout.agents.strategies.given.lore import Amount, Facts, Lore, Method
+from rulescout.agents.strategies.given.options import Options
 from rulescout.agents.strategies.given.proofs import whole
-from rulescout.agents.strategies.given.terms import renamed
-from rulescout.core.rulesheet import ARITHMETIC, Rule, Term, is_variable
+from rulescout.agents.strategies.given.terms import renamed, symbols, term_of
+from rulescout.core.rulesheet import ARITHMETIC, Rule, Term, is_variable, relation
 
 _KEYWORDS = {"role", "init", "true", "next", "legal", "does", "goal", "terminal", "distinct"}
 _KEYWORDS |= {name for name, _ in ARITHMETIC}
@@ -44,7 +47,7 @@ def roles(domain: Domain) -> dict[str, str]:
     colours = {name: name if name in _KEYWORDS else "" for name in names}
     colours |= {name: str(step) for name, step in domain.directions.items()}
     ordinals = {name for name in names if whole(name) is not None}
-    found = {name: [] for name in sorted(names - _KEYWORDS - ordinals)}  # type: dict[str, list[str]]
+    found: dict[str, list[str]] = {name: [] for name in sorted(names - _KEYWORDS - ordinals)}
     for _ in range(_ROUNDS):
         uses: dict[str, set[object]] = {name: {colours[name]} for name in found}
         for rule in spelt:
@@ -83,39 +86,67 @@ def correspondence(old: dict[str, str], new: dict[str, str]) -> dict[str, str]:
     return names
 
 
-def adapt(strategy: Strategy, domain: Domain) -> Lore:
-    """What a strategy knew, in this game's names. Whatever proves untrue here is withdrawn in play."""
-    old, present = strategy.lore or Lore(), roles(domain)
-    names = correspondence(strategy.roles, present)
+def adapt(sources: Sequence[Strategy], domain: Domain, options: Options) -> Lore:
+    """What some strategies knew, in this game's terms. Whatever proves untrue here is withdrawn in play."""
+    present, lore = roles(domain), Lore()
+    for source in sources:
+        old = _renamed(source.lore or Lore(), correspondence(source.roles, present))
+        # Creatures that fight in another manner altogether say nothing of these.
+        if any(habit.gait.solid != domain.crowded for habit in old.habits):
+            old = Lore(old.methods, shapes=old.shapes)
+        lore = replace(
+            old if old.habits else lore,
+            methods=list(dict.fromkeys(lore.methods + old.methods)),
+            habits=list({(h.kind, h.given): h for h in lore.habits + old.habits}.values()),
+            harms=list({(a.source, a.given): a for a in lore.harms + old.harms}.values()),
+            blows=list({(a.source, a.given): a for a in lore.blows + old.blows}.values()),
+            shapes=lore.shapes | old.shapes,
+            trails=lore.trails | old.trails,
+        )
+    known, legal = list(lore.methods), options.known(lore)
+    lore.methods = [method for method in known if any(method.action == option.action for option in legal)]
+    lore.methods += _analogues(known, [o for o in legal if all(m.action != o.action for m in known)])
+    if hazards := [harm.points for harm in lore.harms if harm.points and not lore.habits]:
+        suspect_others(domain, lore, max(hazards))
+    return lore
 
-    def said(facts: Facts) -> Facts:
-        return tuple(sorted(renamed(fact, names) for fact in facts))
+
+def _analogues(known: list[Method], options: list[Method]) -> Iterator[Method]:
+    """What new actions do, if they make things as actions of the same name did from other things."""
+    for option, method in product(options, known):
+        alike = relation(term_of(option.action)) == relation(term_of(method.action))
+        if alike and method.adds and not (option.target or method.target or method.lasts):
+            names = dict(zip(symbols(method.action), symbols(option.action), strict=True))
+            # Of its old needs, only those that it changed are part of what it does.
+            used = (renamed(flag, names) for flag in method.deletes if flag in method.needs)
+            needs = tuple(sorted({*option.needs, *used}))
+            yield Method(option.action, needs, _said(method.adds, names), _said(method.deletes, names))
+
+
+def _said(facts: Facts, names: dict[str, str]) -> Facts:
+    return tuple(sorted(renamed(fact, names) for fact in facts))
+
+
+def _renamed(old: Lore, names: dict[str, str]) -> Lore:
+    """What reaching a thing does is read afresh from the rules, and nogoods belong to one board."""
 
     def amounts(known: list[Amount]) -> list[Amount]:
-        return [Amount(renamed(a.source, names), said(a.given), a.points) for a in known]
+        return [Amount(renamed(a.source, names), _said(a.given, names), a.points) for a in known]
 
-    # What reaching a thing does is read afresh from the rules, and nogoods belong to one board.
-    methods = [
-        Method(
-            renamed(m.action, names),
-            said(m.needs),
-            said(m.adds),
-            said(m.deletes),
-            names.get(m.target, m.target),
-            m.heals,
-            m.lasts,
+    def method(m: Method) -> Method:
+        needs, adds, deletes = (_said(facts, names) for facts in (m.needs, m.adds, m.deletes))
+        return Method(
+            renamed(m.action, names), needs, adds, deletes, names.get(m.target, m.target), m.heals, m.lasts
         )
-        for m in old.methods
-        if m.action
-    ]
+
     return replace(
         old,
-        methods=methods,
-        habits=[Habit(names.get(h.kind, h.kind), said(h.given), h.gait) for h in old.habits],
+        methods=[method(m) for m in old.methods if m.action],
+        habits=[replace(h, kind=names.get(h.kind, h.kind), given=_said(h.given, names)) for h in old.habits],
         harms=amounts(old.harms),
         blows=amounts(old.blows),
         shapes={renamed(action, names): shape for action, shape in old.shapes.items()},
-        trails={names.get(kind, kind): said(marks) for kind, marks in old.trails.items()},
+        trails={names.get(kind, kind): _said(marks, names) for kind, marks in old.trails.items()},
         rousing=[renamed(action, names) for action in old.rousing],
         nogoods={},
     )
