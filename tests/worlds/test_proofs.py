@@ -139,3 +139,33 @@ def test_in_invented_games_equal_portraits_have_equal_futures_and_no_win_is_miss
         except rulescout.InputError:
             continue
     assert repeats > 50
+
+
+def check_bystanders(folder, seed):
+    """In a random game with the usual endings, no real win is shorter than the least that a search allows.
+
+    Returns whether there were bystanders and a win to compare.
+    """
+    chance, kinds = random.Random(seed), ["bat", "owl", "rock", "flag", "avatar"]
+    classes = "RandomNPC", "Chaser stype=avatar", "Missile orientation=LEFT", "SpawnPoint stype=bat prob=0.3"
+    effects = ["killSprite"] * 4 + ["stepBack", "killBoth", "bounceForward", "transformTo stype=rock"]
+    rules = [f"{' '.join(chance.sample(kinds, 2))} > {chance.choice(effects)}" for _ in range(3)]
+    rules += ["avatar bat > killSprite", "bat wall > stepBack", "owl wall > stepBack"]
+    chance.shuffle(rules)
+    sprites = f"bat > {chance.choice(classes[:3])}\n    owl > {chance.choice(classes)}"
+    text = GAME.format(sprites=sprites, rules="\n    ".join(rules), endings=USUAL.replace("; ", "\n    "))
+    (folder / "game.txt").write_text(text.replace("    b > bat", "    b > bat\n    o > owl"))
+    cells = "".join(chance.sample("Afborrr   ", 10))
+    (folder / "game_lvl0.txt").write_text(f"wwwwwww\nw{cells[:5]}w\nw{cells[5:]}w\nwwwwwww")
+    world = rulescout.make(folder / "game.txt")
+    maze, whole = maze_of(world, 0, whole=False), maze_of(world, 0)
+    lean, wins = explore(maze, world.state(), 5000), []
+    for luck in range(5):
+        world.restart(0, luck * 10**9)
+        wins += filter(None, [explore(whole, world.state(), 2000, rigged=False).win])
+    assert not wins or (not lean.hopeless and lean.least <= min(map(len, wins))), seed
+    return bool(maze.ignored and wins)
+
+
+def test_leaving_out_bystanders_loses_no_win(tmp_path):
+    assert sum(check_bystanders(tmp_path, seed) for seed in range(40)) > 5

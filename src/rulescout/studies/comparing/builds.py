@@ -33,15 +33,17 @@ _FORKS_LEARNED, _AFTERMATH, _HABIT_EPISODES = 6, 10, 50
 
 
 class _Common:
-    """A build with only the buttons that the other has too."""
+    """A build with only the buttons that the other has too. It counts its moves."""
 
     def __init__(self, world: World, actions: Sequence[str]) -> None:
         self._world, self.actions, self.levels = world, actions, world.levels
+        self.moves = 0
 
     def reset(self, level: int = 0, seed: int = 0) -> Observation:
         return self._world.reset(level, seed)
 
     def step(self, action: str) -> Observation:
+        self.moves += 1
         return self._world.step(action)
 
 
@@ -61,7 +63,8 @@ class Builds:
         self._actions = [action for action in old.actions if action in new.actions]
         if not self._levels or not self._actions:
             raise InputError("the builds have no level or no button in common, so they cannot be compared")
-        self._pairing = Pairing(_Common(old, self._actions), _Common(new, self._actions))
+        self._builds = _Common(old, self._actions), _Common(new, self._actions)
+        self._pairing = Pairing(*self._builds)
         self._found = Comparison()
         self._lessons: list[Episode] = []
         self._won: tuple[set[int], set[int]] = set(), set()
@@ -93,7 +96,7 @@ class Builds:
             changes += filter(
                 None, [changed_win(level, old, new, level in self._won[0], level in self._won[1])]
             )
-        self._found.moves = pairing.moves
+        self._found.moves = self._builds[1].moves
         return self._found
 
     def _changed_menus(self) -> Iterator[Change]:

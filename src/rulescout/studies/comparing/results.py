@@ -22,7 +22,7 @@ class Comparison:
     changes: list[Change] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     moves: int = 0
-    """How many were made in both builds to compare them."""
+    """How many were made in the new build."""
     seconds: float = 0
     """CPU time."""
 
