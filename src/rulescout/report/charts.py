@@ -26,7 +26,9 @@ def _marks(low: float, high: float, whole: bool) -> list[float]:
     rough = (high - low or 1) / 4
     power = 10.0 ** floor(log10(rough))
     step = next(
-        size * power for size in (1, 2, 2.5, 5, 10) if size * power >= rough and not (whole and size == 2.5)
+        size * power
+        for size in (1, 2, 2.5, 5, 10)
+        if size * power >= rough and not (whole and size * power == 2.5)
     )
     step = max(step, 1) if whole else step
     first = floor(low / step)

@@ -1,6 +1,7 @@
 """The table of what happens when one kind touches another."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -47,7 +48,7 @@ def _note(before: Observation, after: Observation, movers: set[str], met: set[fr
 
 
 def _line(rule: Rule) -> tuple[str, str]:
-    effects = sentence(Rule(rule.subjects, rule.trigger, rule.others, rule.effects, (), rule.chance))
+    effects = sentence(replace(rule, conditions=()))
     start = f"{name(rule.others[0])}: "
     effects = effects[effects.index(start) + len(start) :]
     if rule.is_exception:
@@ -71,7 +72,9 @@ def contacts_of(rulebook: Rulebook, episodes: Iterable[Episode]) -> Contacts:
             rule for rule in topics.get(("contact", *sorted((one, other))), ()) if isinstance(rule, Rule)
         ]
         if rules:
-            does = {verb for _, verb, _ in powers(rules, players)}
+            does = {
+                verb for _, verb, _ in powers((replace(r, conditions=(), chance=1) for r in rules), players)
+            }
             only_blocks = all(rule.does("blocked") for rule in rules)
             return Cell(
                 "kills" if "kills" in does else "blocks" if only_blocks else "acts", list(map(_line, rules))

@@ -49,6 +49,9 @@ class Page:
         starts = [episode.observations[0] for episode in {e.level: e for e in episodes}.values()]
         players = {thing.kind for seen in starts for thing in seen.objects if thing.id == seen.avatar}
         self.film = Film(Sprites(starts, sorted({*players, *self.rulebook.players}), pictures))
+        self.film.sprites.movers = {
+            k for k, motion in self.rulebook.motion_of.items() if motion.style != "still"
+        }
         self.lead = ""
         self.figures: dict[str, str] = {}
         self.sections: dict[str, list[Part]] = {}

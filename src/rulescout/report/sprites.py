@@ -38,6 +38,8 @@ class Sprites:
         ]
         self._looks = Looks([*samples, *portraits])
         self.numbers: dict[str, int] = {}
+        self.movers: set[str] = set()
+        """These are never drawn as the ground, however much of it they cover."""
 
     def number(self, kind: str) -> int:
         return self.numbers.setdefault(kind, len(self.numbers))
@@ -50,7 +52,7 @@ class Sprites:
         """What a replay needs to draw each kind. A player has a picture for each facing."""
         return [
             {
-                "ground": self._looks[kind].is_ground,
+                "ground": self._looks[kind].is_ground and kind not in self.movers,
                 "real": kind in self._pictures,
                 "urls": [self.url(kind, way) for way in FACINGS[: 5 if kind in self.players else 1]],
             }
