@@ -10,7 +10,10 @@ from rulescout.rules.parser import parse
 ROOT = Path(__file__).parents[1]
 
 
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("python", "knowledge-bases", "mining"))]
+PAGES = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("python", "knowledge-bases", "mining", "playtesting", "report")),
+]
 
 
 def blocks(page, language):
