@@ -237,14 +237,30 @@ def test_only_the_avatars_health_counts_and_nested_json_is_read(read):
         ("1,2,coin", "1,1,hero", ":5: this id is given twice in one tick"),
         ("0,2,coin,2,0,right", "0,2,coin,2,0,left", ":2: the rows of this tick differ in 'action'"),
         ("running,0\n1", "running,1\n1", ":2: 'avatar' marks several objects"),
-        ("win", "wim", ":8: 'wim' in the column 'outcome' is an unknown outcome"),
+        ("win", "wim", ":8: 'wim' in the column 'outcome' is not running, win or lose"),
+        ("coin", "co\x1bin", ":3: 'co\\x1bin' in the column 'kind' holds a control character"),
         (COIN[COIN.index("0") :], "", "has no rows"),
         (COIN, " \n", "is empty"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*on no grid")
 def test_a_fault_is_named_with_its_line(read, old, new, message):
     with pytest.raises(InputError, match=re.escape(message)):
         read(COIN.replace(old, new, 1))
+
+
+def test_a_faulty_json_line_is_named(read):
+    with pytest.raises(InputError, match=r"log\.jsonl:3: each line must hold one JSON object"):
+        read('{"tick": 0, "kind": "hero", "x": 0, "y": 0}\n\n{"tick": 1,}', "log.jsonl")
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".parquet"])
+def test_a_resource_that_is_no_longer_listed_is_gone(tmp_path, suffix):
+    rows = [
+        {"tick": t, "kind": "hero", "x": t, "y": 0, "resources": r} for t, r in enumerate([{"key": 1}, {}])
+    ]
+    (episode,) = rulescout.read_log(write(rows, tmp_path / f"log{suffix}")).episodes
+    assert [seen.resources for seen in episode.observations] == [{"key": 1}, {}]
 
 
 def test_a_damaged_log_is_refused_or_read_but_never_crashes(read, recwarn):

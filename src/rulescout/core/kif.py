@@ -12,6 +12,7 @@ from rulescout.core.rulesheet import Literal, Rule, Rulesheet, Term, arguments, 
 LARGEST_FILE = 8_000_000
 DEEPEST = 50
 MOST_ALTERNATIVES = 4096
+LONGEST_BODY = 1000
 MOST_LITERALS = 2_000_000
 
 _TOKEN = re.compile(r"[()]|[^\s()]+")
@@ -80,6 +81,8 @@ def _compound(parts: list[Term], source: str, line: int) -> Term:
 
 def _rules(term: Term, source: str, line: int) -> list[Rule]:
     head, *body = term[1:] if isinstance(term, tuple) and term[0] == "<=" else (term,)
+    if len(body) > LONGEST_BODY:
+        raise InputError(f"this rule has more than {LONGEST_BODY:,} literals; split it", source, line)
     try:
         return [Rule(_atom(head), literals, line) for literals in _all(body, True)]
     except InputError as error:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.core.errors import unknown
 from rulescout.core.observation import LOSE, RUNNING, WIN
 from rulescout.vision.logs.table import BLANK, Indices, Reals, Table
 
@@ -71,7 +70,7 @@ def shared(table: Table, name: str, values: Reals, starts: Indices) -> Reals:
 
 def _outcome(word: str) -> int:
     if word.lower() not in _OUTCOMES:
-        raise ValueError(f"is an {unknown('outcome', word[:60], _OUTCOMES)} (outcomes: running, win, lose)")
+        raise ValueError("is not running, win or lose")
     return _OUTCOMES[word.lower()]
 
 

@@ -1,6 +1,9 @@
 """A log's file as a table, whether it is CSV, JSON Lines or Parquet."""
 
 import csv
+import json
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from io import StringIO
 from itertools import islice
@@ -10,7 +13,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
-import pyarrow.json as arrow_json
 import pyarrow.parquet as pq
 
 from rulescout.core.errors import InputError, read_text
@@ -20,6 +22,7 @@ from rulescout.vision.logs.table import Table
 LARGEST_FILE = 1_000_000_000
 MOST_ROWS = 20_000_000
 _SEPARATORS = ",;\t|"
+_MOST_COLUMNS = 500
 _TITLE_LINES = 50
 
 
@@ -35,7 +38,7 @@ def read_table(path: Path) -> Table:
         if not (text := read_text(path)).strip():
             raise InputError("is empty", path)
         return _read_csv(text, path) if suffix in CSV else _read_json_lines(text, path)
-    except (OSError, pa.ArrowException) as error:
+    except (OSError, UnicodeError, pa.ArrowException) as error:
         form = "Parquet" if suffix in PARQUET else "CSV" if suffix in CSV else "JSON Lines"
         raise InputError(
             f"cannot be read as {form}: {getattr(error, 'strerror', None) or error}", path
@@ -47,18 +50,56 @@ def _read_parquet(path: Path) -> Table:
         file = pq.ParquetFile(source)
         if file.metadata.num_rows > MOST_ROWS:
             raise InputError(f"has more than the {MOST_ROWS:,} rows that a log may have", path)
-        rows = file.read().flatten()
-    return Table(path, rows, np.arange(1, len(rows) + 1), "row")
+        rows = file.read()
+    for place, field in enumerate(rows.schema):
+        if candidates([field.name], "resources") and (
+            pa.types.is_struct(field.type) or pa.types.is_map(field.type)
+        ):
+            texts = [
+                None if held is None else json.dumps(dict(held), default=str)
+                for held in rows[place].to_pylist()
+            ]
+            rows = rows.set_column(place, field.name, pa.array(texts, pa.string()))
+    return Table(path, rows.flatten(), np.arange(1, len(rows) + 1), "row")
 
 
 def _read_json_lines(text: str, path: Path) -> Table:
-    if text.lstrip().startswith("["):
-        raise InputError("holds a JSON array; a log has one object on each line, with no brackets", path)
-    rows = arrow_json.read_json(pa.BufferReader(text.encode())).flatten()
-    lines = np.array([number for number, line in enumerate(StringIO(text), 1) if not line.isspace()])
-    if len(lines) != len(rows):
-        return Table(path, rows, np.arange(1, len(rows) + 1), "row")
-    return Table(path, rows, lines, "line")
+    # Numbers stay text, as in a CSV file, so that a column may mix them with words.
+    decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
+    columns: dict[str, list[str | None]] = defaultdict(list)
+    lines: list[int] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        try:
+            fields = dict(_fields(decode(line.strip())))
+        except (ValueError, AttributeError, RecursionError) as error:
+            cause = (
+                f" ({error.msg} at column {error.colno})" if isinstance(error, json.JSONDecodeError) else ""
+            )
+            raise InputError(
+                f"each line must hold one JSON object, and this does not{cause}", path, number
+            ) from None
+        for title, value in fields.items():
+            column = columns[title]
+            column += [None] * (len(lines) - len(column))
+            column.append(value)
+        if len(columns) > _MOST_COLUMNS:
+            raise InputError(f"the log has more than {_MOST_COLUMNS} different keys", path, number)
+        lines.append(number)
+    padded = {title: [*column, *[None] * (len(lines) - len(column))] for title, column in columns.items()}
+    return Table(path, pa.table(padded), np.array(lines), "line")
+
+
+def _fields(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str | None]]:
+    """A JSON object's values as text, with titles such as `position.x` for nested ones."""
+    for key, value in row.items():
+        if value is None or isinstance(value, str):
+            yield prefix + key, value
+        elif isinstance(value, dict) and not candidates([key], "resources"):
+            yield from _fields(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, json.dumps(value)
 
 
 def _read_csv(text: str, path: Path) -> Table:

@@ -25,7 +25,7 @@ COLUMNS = {
     **dict.fromkeys(("level", "seed", "w", "h", "width", "height", "screen_width", "screen_height"), ()),
     **dict.fromkeys(("facing", "facing_x", "facing_y", "resources"), ()),
 }
-RESOURCE = re.compile(r"resources?\s*[:._]\s*(.+)", re.IGNORECASE)
+RESOURCE = re.compile(r"resources?\s*[:._]\s*([^\x00-\x1f\x7f-\x9f]+)", re.IGNORECASE)
 
 
 def is_recording(source: object) -> bool:

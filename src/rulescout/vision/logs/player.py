@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.core.errors import unknown
 from rulescout.core.trace import Episode
 from rulescout.vision.avatar import obedience
 from rulescout.vision.logs.clock import Moments, extremes, shared
-from rulescout.vision.logs.table import BLANK, Indices, Reals, Table, whole
+from rulescout.vision.logs.table import BLANK, Indices, Reals, Table, printable, whole
 
 IDLE = "nil"
 _YES, _NO = {"1", "1.0", "true", "yes", "y", "x"}, {"0", "0.0", "false", "no", "n"}
@@ -48,7 +47,7 @@ def actions_of(table: Table, moments: Moments) -> list[str]:
     """What was pressed at each moment."""
     column = table["action"]
     codes = shared(table, "action", np.where(column.codes == BLANK, np.nan, column.codes), moments.starts)
-    words = [*column.words, IDLE]
+    words = table.meanings("action", printable, IDLE)
     return [words[code] for code in np.nan_to_num(codes, nan=BLANK).astype(int).tolist()]
 
 
@@ -94,12 +93,16 @@ def belongings(table: Table, moments: Moments, avatars: Indices) -> list[dict[st
 
 def _facing(word: str) -> tuple[int, int]:
     if word.lower() not in _FACINGS:
-        raise ValueError(f"is an {unknown('direction', word[:60], _FACINGS)}")
+        raise ValueError("is not up, down, left or right")
     return _FACINGS[word.lower()]
 
 
 def _holdings(word: str) -> dict[str, int]:
     try:
-        return {name: int(whole(str(amount))) for name, amount in json.loads(word).items()}
+        return {
+            printable(name): int(whole(str(amount)))
+            for name, amount in json.loads(word).items()
+            if amount is not None
+        }
     except (ValueError, AttributeError, RecursionError):
         raise ValueError('is not a JSON object of amounts, such as {"key": 1}') from None

@@ -15,7 +15,7 @@ from rulescout.vision.logs.clock import Moments, moments_of
 from rulescout.vision.logs.files import read_table
 from rulescout.vision.logs.player import actions_of, belongings, marked_rows, with_actions
 from rulescout.vision.logs.space import space_of
-from rulescout.vision.logs.table import BLANK, Table
+from rulescout.vision.logs.table import BLANK, Table, printable
 from rulescout.vision.tracker import Tracker
 
 
@@ -51,7 +51,11 @@ def _observations(table: Table, moments: Moments) -> tuple[dict[int, Observation
     """What each moment of an episode shows, and the rows of its objects."""
     space, kinds, marked = space_of(table, moments), table["kind"], marked_rows(table, moments)
     objects = np.column_stack([_identities(table, moments), kinds.codes, space.boxes]).astype(np.int32)
-    shown, names, spare = np.flatnonzero(kinds.codes != BLANK), tuple(kinds.words), objects[:, ID].max() + 1
+    shown, names, spare = (
+        np.flatnonzero(kinds.codes != BLANK),
+        tuple(table.meanings("kind", printable, "")[:-1]),
+        objects[:, ID].max() + 1,
+    )
     rows, seen = np.split(shown, np.searchsorted(shown, moments.starts[1:])), {}
     for span in moments.episodes:
         width, height, cell = space.screens[span.start].tolist()

@@ -19,6 +19,7 @@ Reals = NDArray[np.float64]
 Value = TypeVar("Value")
 
 BLANK = -1
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NOTHING = "nan", "null", "none", "na", "n/a"
 _DECIMAL_COMMA, _THOUSANDS = re.compile(r"[-+]?\d+,\d+"), re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -105,6 +106,13 @@ class Table:
         words = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
         coded = pc.if_else(pc.equal(words, ""), None, words).combine_chunks().dictionary_encode()
         return Column(title, coded.indices.fill_null(BLANK).to_numpy(), coded.dictionary.to_pylist())
+
+
+def printable(name: str) -> str:
+    """A name that is safe to show in a terminal and to write in a rulebook."""
+    if _CONTROL.search(name):
+        raise ValueError("holds a control character")
+    return name
 
 
 def number(word: str) -> float:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import warnings
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 
@@ -91,6 +92,7 @@ def _run_clingo(program: str, most_rules: int) -> bytes | None:
                 clingo.kill()
         complaints.seek(0)
         if complaint := complaints.read().decode(errors="replace").strip():
-            raise RuntimeError(f"clingo could not ground the rules: {complaint}")
+            warnings.warn(f"clingo could not ground the rules: {complaint[:300]}", stacklevel=2)
+            return None
     text = bytes(output).replace(b"\r", b"")
     return text if text.endswith(b"\n0\n") else None
