@@ -59,6 +59,13 @@ def test_with_no_win_to_be_had_search_takes_the_best_ending():
     assert (match.won, match.score) == (False, 60)
 
 
+def test_a_win_that_lies_past_the_first_numeric_bound_is_found():
+    game = game_of(f"""(role r) (legal r 0) (legal r 40) {CLOCK} (init (n 0)) (<= terminal (true (clock 6)))
+        (<= (next (n ?y)) (true (n ?x)) (does r ?d) (+ ?x ?d ?y))
+        (<= (goal r 100) (true (n ?x)) (* 6 40 ?x))""")
+    assert search_baseline(game).actions == ["40"] * 6
+
+
 def test_play_shows_the_moves_and_the_goals(run):
     status, out, _ = run("play", "sticks.kif", "--role", "second", "--opponents", "search", "--steps", "2000")
     assert (status, out.splitlines()[0]) == (0, "   1  first (take 1), second noop")

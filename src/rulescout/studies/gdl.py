@@ -4,13 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from random import Random
+from typing import TYPE_CHECKING
 
 from rulescout.core.errors import InputError, unknown
 from rulescout.core.logic import is_win
-from rulescout.plan.budget import STEPS, Budget, Planner
+from rulescout.plan.budget import STEPS, Budget
 from rulescout.plan.planners import check_planner, planner_named
+from rulescout.worlds.gdl.endings import PastBoundError
 from rulescout.worlds.gdl.game import GdlGame
 from rulescout.worlds.gdl.world import GdlWorld, Player
+
+if TYPE_CHECKING:
+    from rulescout.worlds.gdl.engines import Engine
 
 OPPONENTS = "random", "search"
 # The prover takes some hundred times as long over a step as the network does.
@@ -65,13 +70,17 @@ def search_baseline(
         )
     GdlWorld(game, role)  # Bad input should fail before the wait for the grounder.
     check_planner(planner, None if planner == "scout" else Budget(steps or STEPS, milliseconds))
-    grounded = game.with_engine(lambda engine: engine.grounded)
-    budget = Budget(steps or (STEPS if grounded else _UNGROUNDED_STEPS), milliseconds)
-    rival = _by_tree_search(seed + _OTHER_STREAM, budget) if opponents == "search" else None
-    if player is None:
-        shared = planner == "scout" and len(game.roles) > 1
-        player = _by_tree_search(seed, budget) if shared else _by_planner(planner, seed, budget)
-    return _play(GdlWorld(game, role, rival), seed, player, watch)
+
+    def budget(engine: "Engine") -> Budget:
+        return Budget(steps or (STEPS if engine.grounded else _UNGROUNDED_STEPS), milliseconds)
+
+    def searcher(seed: int, name: str) -> Player:
+        if name == "scout" and len(game.roles) > 1:
+            return _searching(lambda engine: _by_tree_search(engine, seed, budget(engine)))
+        return _searching(lambda engine: _by_planner(engine, name, seed, budget(engine)))
+
+    rival = searcher(seed + _OTHER_STREAM, "scout") if opponents == "search" else None
+    return _play(GdlWorld(game, role, rival), seed, player or searcher(seed, planner), watch)
 
 
 def random_match(game: GdlGame, seed: int = 0) -> Match:
@@ -89,29 +98,43 @@ def _play(world: GdlWorld, seed: int, player: Player, watch: Callable[[], object
     return Match(world.game.roles, world.role, world.moves, world.game.goals(world.position))
 
 
-def _by_tree_search(seed: int, budget: Budget) -> Player:
+def _searching(player_on: Callable[["Engine"], Player]) -> Player:
+    """A search that ran past the numeric bound missed states, so it is made again on a wider engine."""
+    players = cache(player_on)
+
+    def move(world: GdlWorld, role: int) -> str:
+        def search(engine: "Engine") -> str:
+            found = players(engine)(world, role)
+            if engine.strayed:
+                world.game.playouts(1, 0, world.position)  # The cause may be that the game never ends.
+                raise PastBoundError
+            return found
+
+        return world.game.with_engine(search)
+
+    return move
+
+
+def _by_tree_search(engine: "Engine", seed: int, budget: Budget) -> Player:
     from rulescout.plan.decoupled import Decoupled  # It compiles as it is imported.
 
     search = Decoupled(seed, budget)
 
     def move(world: GdlWorld, role: int) -> str:
-        state, joint = world.state(), world.game.with_engine(lambda engine: engine.joint())
-        return world.game.legal(world.position)[role][search.pick(joint, state, role)]
+        pick = search.pick(engine.joint(), engine.encode(world.position, role), role)
+        return world.game.legal(world.position)[role][pick]
 
     return move
 
 
-def _by_planner(name: str, seed: int, budget: Budget) -> Player:
+def _by_planner(engine: "Engine", name: str, seed: int, budget: Budget) -> Player:
     from rulescout.plan.width import Width  # It compiles as it is imported.
 
-    @cache
-    def planner(engine: object) -> Planner:
-        """A wider engine numbers the moves anew, so it gets a planner of its own."""
-        return Width(seed, budget) if name == "scout" else planner_named(name)(seed, budget)
+    planner = Width(seed, budget) if name == "scout" else planner_named(name)(seed, budget)
 
     def move(world: GdlWorld, role: int) -> str:
-        simulator, legal = world.simulator(), world.legal()
-        action = world.game.with_engine(planner).choose(simulator, world.state())
+        state, legal = engine.encode(world.position, role), world.legal()
+        action = planner.choose(simulator := engine.simulator(role), state)
         # As in the simulator, an action that is not legal stands for one that is.
         return simulator.actions[action] if simulator.actions[action] in legal else legal[action % len(legal)]
 

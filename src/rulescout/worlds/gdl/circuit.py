@@ -17,7 +17,7 @@ _ARRAYS = (
     "holding", "stale", "support", "cycle_start", "cycle_end", "first_reader", "readers", "rules",
     "first_moves", "first_goals", "goal_values", "made",
 )  # fmt: skip
-CIRCUIT = np.dtype([(name, "i4") for name in ("roles", *Blocks._fields, *_ARRAYS)])
+CIRCUIT = np.dtype([(name, "i4") for name in ("roles", "strayed", *Blocks._fields, *_ARRAYS)])
 _RULE = np.dtype([("failing", "i4"), ("head", "i4")])
 
 
@@ -25,6 +25,7 @@ class Circuit(Protocol):
     """The head of the tables: where each block of nodes begins, and where each array lies."""
 
     roles: int
+    strayed: int  # Whether any step has run past the numeric bound.
     moves: int
     present: int
     legal: int
@@ -70,7 +71,7 @@ def tables_of(network: Network) -> Words:
         "made": np.full(len(network.moves), -1),
     }
     places = words(CIRCUIT) + np.cumsum([0, *(len(arrays[name]) for name in _ARRAYS[:-1])])
-    head = [len(network.moves), *network.blocks, *places]
+    head = [len(network.moves), False, *network.blocks, *places]
     return np.concatenate([head, *(arrays[name] for name in _ARRAYS)]).astype(np.int32)
 
 

@@ -12,7 +12,7 @@ from rulescout.core.rulesheet import Rulesheet, kif
 from rulescout.core.simulator import Simulator
 from rulescout.worlds.gdl import contract, playouts, states
 from rulescout.worlds.gdl.bits import unpacked
-from rulescout.worlds.gdl.circuit import tables_of
+from rulescout.worlds.gdl.circuit import CIRCUIT, tables_of
 from rulescout.worlds.gdl.endings import LONGEST_MATCH, PastBoundError, Playouts, never_ends, stuck
 from rulescout.worlds.gdl.network import Network
 
@@ -31,6 +31,10 @@ class Compiled:
     @cached_property
     def _tables(self) -> Words:
         return tables_of(self.network)
+
+    @property
+    def strayed(self) -> bool:
+        return bool(record(self._tables, CIRCUIT).strayed)
 
     def encode(self, state: State, role: int) -> Words:
         encoded = states.state_of(self._numbered(state), self.network.blocks.moves, role)

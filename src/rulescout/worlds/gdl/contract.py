@@ -75,8 +75,11 @@ def _begin(tables: Words, state: Words) -> bool:
 def _finish(tables: Words, state: Words) -> None:
     store_next(tables, state)
     header(state).tick += 1
-    header(state).full |= holds(tables, circuit(tables).past_bound)
+    net = circuit(tables)
+    header(state).full = holds(tables, net.past_bound)
+    net.strayed |= header(state).full
     _judge(tables, state)
+    net.strayed |= holds(tables, net.signals + PAST_BOUND_SIGNAL)
 
 
 @entry

@@ -18,6 +18,10 @@ from rulescout.worlds.gdl.network import wire
 class Engine(Hashable, Protocol):
     grounded: bool
 
+    @property
+    def strayed(self) -> bool:
+        """Whether a simulator has marked a state as full because it was past the numeric bound."""
+
     def encode(self, state: State, role: int) -> Words:
         """A state for the simulators, as seen by `role`."""
 

@@ -35,7 +35,7 @@ _HANDLES = numbers()
 
 
 class Interpreted:
-    grounded = False
+    grounded = strayed = False
 
     def __init__(self, game: LogicGame) -> None:
         self._game, self._handle = game, next(_HANDLES)
