@@ -48,7 +48,7 @@ def test_a_crate_that_plugs_the_way_is_a_trap(tested):
 
 def test_a_bell_that_pays_for_ever_is_a_loop_and_a_gem_is_not(tested):
     levels = tested[1].levels
-    assert words(levels[3], "loop") == ["Score loop: +1 every 1 move, from column 2, row 1"]
+    assert words(levels[3], "loop") == ["Score loop: +1 every move, from column 2, row 1"]
     assert words(levels[0], "loop") == []
 
 
@@ -106,5 +106,7 @@ def test_a_level_that_is_lost_at_once_says_so(tmp_path):
 
 def test_a_win_is_shortened_by_leaving_out_its_detours(tmp_path):
     world = yard(tmp_path, OPEN)
-    dawdle = rerun(world, 0, 0, ["nil", "down", "up", "right", "nil", "right", "left", "right", "right", "right"])
+    dawdle = rerun(
+        world, 0, 0, ["nil", "down", "up", "right", "nil", "right", "left", "right", "right", "right"]
+    )
     assert TrueLevel(world, 0).shortened(dawdle).actions == ["right"] * 4

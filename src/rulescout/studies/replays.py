@@ -6,12 +6,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
+
+import msgspec
 
 from rulescout.agents.view import View, refereed
 from rulescout.core.errors import InputError, read_text
 from rulescout.core.files import replacing
-from rulescout.core.observation import OUTCOMES
+from rulescout.core.observation import Outcome
 from rulescout.core.trace import Episode
 from rulescout.core.world import World
 from rulescout.studies.wording import counted, place_of
@@ -52,9 +54,9 @@ class Replay:
     shows: str
     """The finding, in words."""
     level: int
-    seed: int
+    seed: Annotated[int, msgspec.Meta(ge=0)]
     actions: list[str]
-    outcome: str
+    outcome: Outcome
     score: float
     course: list[str]
 
@@ -108,31 +110,13 @@ def _ending(outcome: str, moves: int, score: float) -> str:
     return f"{_ENDS[outcome]} after {counted(moves, 'move')}, with a score of {score:g}"
 
 
-_FIELDS: dict[str, tuple[Any, str]] = {
-    "game": (str, "text"),
-    "shows": (str, "text"),
-    "level": (int, "a whole number"),
-    "seed": (int, "a whole number"),
-    "actions": (list, "a list of text"),
-    "outcome": (str, "text"),
-    "score": (int | float, "a number"),
-    "course": (list, "a list of text"),
-}
-
-
 def load_replay(path: Path | str) -> Replay:
     try:
-        fields = json.loads(read_text(Path(path)))
-    except json.JSONDecodeError as error:
-        raise InputError(f"is not a replay file, which is JSON: {error.msg}", path, error.lineno) from None
-    if not isinstance(fields, dict) or "replay_format" not in fields:
-        raise InputError("is not a replay file: it has no 'replay_format'", path)
-    if fields["replay_format"] != FORMAT:
-        raise InputError(f"has replay format {fields['replay_format']!r}; this version reads {FORMAT}", path)
-    for name, (sort, words) in _FIELDS.items():
-        value = fields.get(name)
-        if not isinstance(value, sort) or (sort is list and not all(isinstance(one, str) for one in value)):
-            raise InputError(f"'{name}' must be {words}", path)
-    if fields["outcome"] not in OUTCOMES or fields["seed"] < 0:
-        raise InputError(f"'outcome' must be one of {', '.join(OUTCOMES)}, and 'seed' at least 0", path)
-    return Replay(**{name: fields[name] for name in _FIELDS})
+        stored = msgspec.json.decode(read_text(Path(path)))
+        if not isinstance(stored, dict) or "replay_format" not in stored:
+            raise InputError("is not a replay file: it has no 'replay_format'", path)
+        if (found := stored["replay_format"]) != FORMAT:
+            raise InputError(f"has replay format {found!r}, and this version reads format {FORMAT}", path)
+        return msgspec.convert(stored, Replay)
+    except (msgspec.MsgspecError, RecursionError) as error:
+        raise InputError(f"is not a replay file: {error}", path) from None

@@ -18,6 +18,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def every(number: int, noun: str) -> str:
+    return f"every {noun if number == 1 else counted(number, noun)}"
+
+
 def cell_of(thing: Object, cell: int) -> tuple[int, int]:
     """The column and the row of its middle."""
     return (thing.x + thing.w // 2) // cell, (thing.y + thing.h // 2) // cell

@@ -184,7 +184,7 @@ def layout_in_words(old: Observation, new: Observation) -> list[str]:
                 which = (
                     f"{name(kind)} at {at(cells[0])} is"
                     if len(cells) == 1
-                    else f"{len(cells)} {name(kind)} are"
+                    else f"{name(kind)} in {len(cells)} cells is"
                 )
                 words.append(f"{which} {verb}")
     had, has = holdings(old), holdings(new)

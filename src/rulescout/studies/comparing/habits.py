@@ -13,7 +13,7 @@ from rulescout.core.world import World
 from rulescout.rules.printer import name
 from rulescout.studies.comparing.forks import Script, run
 from rulescout.studies.comparing.results import Change
-from rulescout.studies.wording import counted
+from rulescout.studies.wording import every
 
 # Some thirty habits are tested, so luck alone shows a change in one comparison of a thousand or fewer.
 _LUCK = 3e-5
@@ -91,10 +91,7 @@ def _gait(steps: Counter[tuple[int, float]]) -> tuple[int, float] | None:
 def _in_words(habit: str, kind: str, pairs: Sequence[tuple[_Share, _Share]], gaits: Sequence[_Gaits]) -> str:
     old, new = (_gait(own[kind]) for own in gaits)
     if habit != "births" and old and new and old != new:
-        ways = [
-            f"{length:g} cell{'s' * (length != 1)} every {counted(wait, 'tick')}"
-            for wait, length in (new, old)
-        ]
+        ways = [f"{length:g} cell{'s' * (length != 1)} {every(wait, 'tick')}" for wait, length in (new, old)]
         return f"{name(kind)} now moves {ways[0]}; was {ways[1]}"
     was, now = (100 * sum(p[side].part for p in pairs) / sum(p[side].whole for p in pairs) for side in (0, 1))
     return _WORDS[habit].format(kind=name(kind), more="more" if now > was else "less", now=now, was=was)

@@ -138,7 +138,9 @@ class Suspect:
             else was and f"no longer: {was}"
         )
         told = "; ".join(filter(None, [*(edit for _, edit in parts), rest]))
-        return f"{', and '.join(dict.fromkeys(news))} ({told})" if news else told
+        return (
+            f"{', and '.join(dict.fromkeys(news))} ({told.replace('no longer: ', 'was: ')})" if news else told
+        )
 
 
 def _edit_in_words(old: Line, new: Line) -> str:

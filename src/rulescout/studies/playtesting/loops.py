@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rulescout.core.observation import Observation
 from rulescout.core.trace import Episode
 from rulescout.studies.playtesting.results import Finding
-from rulescout.studies.wording import at, counted, place_of
+from rulescout.studies.wording import at, every, place_of
 
 _LONGEST_LAP, _MOST_TRIES = 60, 8
 # A true cycle of states need only be shown. One that merely looks like it must outlast any likely supply.
@@ -48,6 +48,6 @@ def find_loop(candidates: Iterable[Loop], play: Callable[[int, list[str]], Episo
             continue
         if all(later.score > earlier.score for earlier, later in pairwise(marks)):
             gain, place = (marks[-1].score - marks[0].score) / laps, place_of(marks[0])
-            words = f"Score loop: {gain:+.3g} every {counted(len(lap), 'move')}"
+            words = f"Score loop: {gain:+.3g} {every(len(lap), 'move')}"
             return [Finding("loop", words + (f", from {at(place)}" if place else ""), episode)]
     return []
