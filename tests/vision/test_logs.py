@@ -4,18 +4,16 @@ import csv
 import json
 import re
 from dataclasses import replace
-from functools import cache
 from random import Random
 
-import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 from cli.test_commands import command  # noqa: F401
+from logged import played, rows_of, rules_in, write
 
 import rulescout
-from rulescout import InputError, Object, Trace
-from rulescout.studies.mining import random_episodes
+from rulescout import InputError, Object
 
 # The hero steps right, waits, and steps onto the coin.
 COIN = """tick,id,kind,x,y,action,score,outcome,avatar
@@ -43,44 +41,6 @@ def places(trace, kind="hero"):
         [(o.x, o.y) for seen in e.observations for o in seen.objects if o.kind == kind]
         for e in trace.episodes
     ]
-
-
-@cache
-def played(game):
-    world = rulescout.make(game)
-    episodes = list(random_episodes(world, [0, 1], 600, None, 0))
-    return Trace(tuple(sorted(world.actions)), episodes)
-
-
-def rows_of(trace, ids):
-    """What a game's own logger might write: no screen, no sizes and no mark on the avatar."""
-    for number, episode in enumerate(trace.episodes):
-        for seen, action in zip(episode.observations, [*episode.actions, None], strict=True):
-            for thing in seen.objects:
-                row = {"episode": number, "level": episode.level, "tick": seen.tick, "kind": thing.kind}
-                row |= {
-                    "x": thing.x,
-                    "y": thing.y,
-                    "action": action,
-                    "score": seen.score,
-                    "outcome": seen.outcome,
-                }
-                row |= {
-                    "facing_x": seen.facing[0],
-                    "facing_y": seen.facing[1],
-                    "resources": json.dumps(dict(seen.resources)),
-                }
-                yield row | ({"id": f"object-{thing.id}"} if ids else {})
-
-
-def write(rows, path):
-    if path.suffix == ".jsonl":
-        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    else:
-        (pq.write_table if path.suffix == ".parquet" else pyarrow.csv.write_csv)(
-            pa.Table.from_pylist(rows), path
-        )
-    return path
 
 
 def test_a_small_log_is_read_as_it_says(read):
@@ -128,11 +88,7 @@ def test_it_reads_alike_however_it_was_saved(read, resaved):
 @pytest.mark.parametrize("game", ["crypt", "beaver"])
 def test_a_log_of_a_game_gives_the_rules_of_its_trace(tmp_path, game, ids, suffix):
     log = write(list(rows_of(played(game), ids)), tmp_path / f"log{suffix}")
-    # Without ids, two bats that pass each other may be mistaken, so the counts beside the rules may differ.
-    ours, theirs = (
-        re.sub("" if ids else r" +\[.*", "", str(rulescout.learn(x))) for x in (log, played(game))
-    )
-    assert ours == theirs
+    assert rules_in(log) == rules_in(played(game))
     assert rulescout.mine(log).listed == rulescout.mine(played(game)).listed
 
 
