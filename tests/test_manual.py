@@ -12,6 +12,8 @@ ROOT = Path(__file__).parents[1]
 
 PAGES = [
     "README.md",
+    "docs/gdl.md",
+    "docs/logs.md",
     *(f"docs/{name}.md" for name in ("python", "knowledge-bases", "mining", "playtesting", "report")),
 ]
 
