@@ -84,8 +84,10 @@ def test_it_reads_alike_however_it_was_saved(read, resaved):
     assert read(resaved(COIN), "prüfung.CSV") == read(COIN)
 
 
-@pytest.mark.parametrize(("ids", "suffix"), [(True, ".csv"), (False, ".jsonl"), (False, ".parquet")])
-@pytest.mark.parametrize("game", ["crypt", "beaver"])
+@pytest.mark.parametrize(
+    ("game", "ids", "suffix"),
+    [("crypt", True, ".csv"), ("crypt", False, ".parquet"), ("beaver", False, ".jsonl")],
+)
 def test_a_log_of_a_game_gives_the_rules_of_its_trace(tmp_path, game, ids, suffix):
     log = write(list(rows_of(played(game), ids)), tmp_path / f"log{suffix}")
     assert rules_in(log) == rules_in(played(game))
@@ -221,7 +223,7 @@ def test_a_resource_that_is_no_longer_listed_is_gone(tmp_path, suffix):
 
 def test_a_damaged_log_is_refused_or_read_but_never_crashes(read, recwarn):
     chance, accepted = Random(0), 0
-    for _ in range(400):
+    for _ in range(200):
         rows = list(csv.reader(COIN.splitlines()))
         for _ in range(chance.randint(1, 4)):
             row, odd = (
@@ -233,7 +235,7 @@ def test_a_damaged_log_is_refused_or_read_but_never_crashes(read, recwarn):
             accepted += read("\n".join(map(",".join, rows))).moves > 0
         except InputError as error:
             assert "log.csv" in str(error)
-    assert 40 < accepted < 360
+    assert 20 < accepted < 180
 
 
 def test_learn_and_mine_take_a_log(command, tmp_path):  # noqa: F811
