@@ -33,9 +33,8 @@ def main():
             f"{file.stem:28} won {won:3}  goal {score:5.1f}  moves {moves:5.1f}  {times[-1]:6.2f} s",
             flush=True,
         )
-    print(
-        f"won {wins} of {len(times) * options.matches}; CPU median {median(times):.2f} s, most {max(times):.1f} s"
-    )
+    print(f"won {wins} of {len(times) * options.matches}", end="; ")
+    print(f"CPU median {median(times):.2f} s, most {max(times):.1f} s")
 
 
 if __name__ == "__main__":

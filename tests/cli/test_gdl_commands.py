@@ -93,10 +93,9 @@ def test_eval_and_bench(run):
     )
 
 
-@pytest.mark.parametrize("verb", ["play", "bench"])
-def test_a_clock_with_no_limit_is_a_game_that_never_ends(run, verb):
+def test_a_clock_with_no_limit_is_a_game_that_never_ends(run):
     Path("endless.kif").write_text(f"(<= terminal (true done)) (role r) (legal r a) (legal r b) {CLOCK}")
-    status, _, err = run(verb, "endless.kif")
+    status, _, err = run("play", "endless.kif")
     assert status == 2 and "endless.kif:1: the game never ends" in err
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from rulescout.core.errors import InputError
 from rulescout.core.world import check_shows_objects
-from rulescout.core.world import check_shows_objects
 from rulescout.rules.parser import load
 from rulescout.rules.printer import name
 from rulescout.rules.rulebook import Rulebook
