@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from rulescout.studies.mining import mine
     from rulescout.studies.playtesting.study import playtest
     from rulescout.studies.strategies import find_strategy, run_strategy
+    from rulescout.studies.video.scoring import score
+    from rulescout.studies.video.watching import watch
     from rulescout.vision.logs.reading import read_log
     from rulescout.worlds.gdl.game import GdlGame
     from rulescout.worlds.make import make
@@ -63,6 +65,8 @@ _HOMES = {
     "read_log": "vision.logs.reading",
     "save_mined": "learning.mining.export",
     "save_trace": "core.parquet",
+    "score": "studies.video.scoring",
+    "watch": "studies.video.watching",
 }
 
 __all__ = [
@@ -95,7 +99,7 @@ __all__ = [
     "read_log",
     "run_strategy",
     "save_mined",
-    "save_trace",
+    "save_trace", "score", "watch",
 ]  # fmt: skip
 
 

@@ -100,6 +100,7 @@ def test_every_phrase_prints_as_it_was_read():
 each bug, when its x is at least 3 and no rock is just above it: bug reverses its y speed
 each bug, when rock or ledge is within 4 pixels left of it and it has look 2: bug shows look 1
 each bug, when it has kept its look for 8 ticks and hero is less than -2 pixels above it: bug vanishes
+each bug, when something solid is just below it and nothing solid is just above it: bug shows look 2
 each bug, when its y is less than 9: bug vanishes
 each camera, when hero has moved at least 2 pixels right: camera follows hero in x with a lag of 1"""
     rules = parse(text)

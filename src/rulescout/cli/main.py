@@ -14,6 +14,7 @@ from rulescout.cli.mine import mine
 from rulescout.cli.play import play
 from rulescout.cli.playtest import playtest
 from rulescout.cli.strategy import strategy
+from rulescout.cli.watch import watch
 from rulescout.core.errors import InputError
 
 app = typer.Typer(
@@ -30,6 +31,7 @@ app.command("eval")(evaluate)
 app.command()(bench)
 app.command()(mine)
 app.command()(strategy)
+app.command()(watch)
 app.command()(playtest)
 app.command()(diff)
 

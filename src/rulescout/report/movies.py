@@ -77,16 +77,16 @@ def _write_gif(frames: Iterator[Image.Image], path: Path, fps: int) -> None:
     next(indexed).save(path, "GIF", save_all=True, append_images=indexed, duration=1000 / fps, loop=0)
 
 
-def _write_mp4(frames: Iterator[Image.Image], path: Path, fps: int) -> None:
+def write_mp4(frames: Iterator[Image.Image], path: Path, fps: int) -> None:
     import av
 
     first = next(frames)
     with path.open("wb") as file, av.open(file, "w", format="mp4") as movie:
-        stream = movie.add_stream("h264", fps)
+        stream = movie.add_stream("h264", fps, {"preset": "veryfast"})
         stream.width, stream.height, stream.pix_fmt = first.width, first.height, "yuv420p"
         for frame in chain([first], frames):
             movie.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24")))
         movie.mux(stream.encode())
 
 
-_WRITERS = {".gif": _write_gif, ".mp4": _write_mp4}
+_WRITERS = {".gif": _write_gif, ".mp4": write_mp4}

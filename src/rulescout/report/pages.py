@@ -56,7 +56,13 @@ def watch_page(
     page = Page(name, "watch", rulebook, trace.episodes, pictures)
     page.figures = dict(figures)
     titled = [(f"Stretch {n}: {len(e.observations):,} frames", e) for n, e in enumerate(trace.episodes, 1)]
-    add_rules(page, add_replay(page, titled, trace.actions), trace.episodes)
+    # Footage has no buttons to foresee a move from, so the replay shows only what was seen.
+    for title, episode in titled:
+        page.film.add_reel(episode, title)
+    if page.film.reels:
+        page.add("Replay", "replay", predicts=False)
+    page.add("Rules", "kinds", names=rulebook.kinds)
+    page.add("Rules", "text", lines=[" ".join(line.split()) for line in rulebook.lines()])
     return page
 
 

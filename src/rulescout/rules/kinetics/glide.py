@@ -4,7 +4,7 @@ from rulescout.core.kernel import kernel, routine
 from rulescout.rules.board import gather
 from rulescout.rules.firing import fire
 from rulescout.rules.kinetics.body import SHIFT, UNIT, body_at, copy_body, spare_body
-from rulescout.rules.kinetics.senses import DOWN, LEFT, RIGHT, UP
+from rulescout.rules.kinetics.senses import DOWN, LEFT, RIGHT, SLACK, UP, depth
 from rulescout.rules.layout import (
     EARLY,
     FOUND,
@@ -18,7 +18,6 @@ from rulescout.rules.layout import (
     along,
     append,
     item,
-    object_at,
     thing_at,
 )
 
@@ -32,44 +31,40 @@ def shrink(thing: Thing, breed: Breed, sign: int) -> None:
     thing.h -= sign * (breed.margins[1] + breed.margins[2])
 
 
-@kernel
-def _depth(scene: Scene, thing: Thing, met: int, way: int) -> int:
-    """How far a thing's leading side has gone into an object or past the edge."""
-    other, edge = object_at(scene, met), met == THE_EDGE
-    if way == UP:
-        return (0 if edge else other.y + other.h) - thing.y
-    if way == LEFT:
-        return (0 if edge else other.x + other.w) - thing.x
-    if way == DOWN:
-        return thing.y + thing.h - (scene.book.height if edge else other.y)
-    return thing.x + thing.w - (scene.book.width if edge else other.x)
+@routine
+def _meet(scene: Scene, handle: int, breed: Breed, way: int, deepest: int) -> None:
+    """Fire a thing's rules for whatever its leading side has gone into, by no more than so many pixels."""
+    book, thing = scene.book, thing_at(scene, handle)
+    book.lengths[FOUND] = 0
+    gather(scene, handle, breed.meets[EARLY])
+    found, book.lengths[FOUND] = book.lengths[FOUND], 0
+    for index in range(found):
+        met = item(scene, FOUND, index)
+        if 0 < depth(scene, thing, met, way) <= deepest:
+            append(scene, FOUND, met)
+    book.leg = way
+    fire(scene, handle, EARLY)
+    book.leg = NO_WAY
 
 
 @kernel
 def _travel(scene: Scene, handle: int, breed: Breed, way: int, length: int) -> None:
-    """Go in strides no longer than the thing itself, and fire its rules for whatever it newly overlaps."""
-    book, thing = scene.book, thing_at(scene, handle)
-    book.leg, book.halted = way, 0
-    while length > 0 and not book.halted:
+    """Go in strides no longer than the thing itself, so as to leap over nothing."""
+    thing, scene.book.halted = thing_at(scene, handle), 0
+    while length > 0 and not scene.book.halted:
         stride = min(length, max(1, thing.w if way & 1 else thing.h))
         thing.x += across(way) * stride
         thing.y += along(way) * stride
         length -= stride
-        book.lengths[FOUND] = 0
-        gather(scene, handle, breed.meets[EARLY])
-        found, book.lengths[FOUND] = book.lengths[FOUND], 0
-        for index in range(found):
-            met = item(scene, FOUND, index)
-            if 0 < _depth(scene, thing, met, way) <= stride:
-                append(scene, FOUND, met)
-        fire(scene, handle, EARLY)
-    book.leg = NO_WAY
+        _meet(scene, handle, breed, way, stride + SLACK * (way & 1))
 
 
 @routine
 def glide(scene: Scene, handle: int, breed: Breed) -> None:
     thing, body = thing_at(scene, handle), body_at(scene, handle)
     shrink(thing, breed, 1)
+    if 0 <= body.vy < UNIT // 2:  # What seems to stand a little deep in the ground is put back on it.
+        _meet(scene, handle, breed, DOWN, SLACK)
     copy_body(body, spare_body(scene, 0))
     scene.book.lengths[FOUND] = 0
     append(scene, FOUND, THE_EDGE)

@@ -39,10 +39,10 @@ def _collide(scene: Scene, handle: int, bounces: bool) -> None:
     else:
         thing.x = min(thing.x, (book.width if edge else other.x) - thing.w)
     rest = (UNIT - 1) * (way >= DOWN)  # Right against it, so that the least push meets it again.
-    if way & 1:
-        body.vx, body.rest_x = -across(way) * abs(body.vx) * bounces, rest
-    else:
-        body.vy, body.rest_y = -along(way) * abs(body.vy) * bounces, rest
+    if across(way) * body.vx > 0:
+        body.vx, body.rest_x = -body.vx * bounces, rest
+    elif along(way) * body.vy > 0:
+        body.vy, body.rest_y = -body.vy * bounces, rest
     book.halted = 1
 
 

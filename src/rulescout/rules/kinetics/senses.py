@@ -6,23 +6,43 @@ from rulescout.rules.kinetics.body import body_at
 from rulescout.rules.kinetics.pieces import code
 from rulescout.rules.kinetics.wording import SENSES
 from rulescout.rules.layout import (
+    EARLY,
     EDGE_KIND,
     FOUND,
     NO_WAY,
     TARGETS,
+    THE_EDGE,
     Piece,
     Scene,
     Thing,
     across,
     along,
+    breed_of,
     item,
     object_at,
 )
 
-FASTER, SLOWER, BEYOND, BEFORE, BESIDE, CLEAR, NEAR, FAR, CLOSE, MOVED, SIDE, FLANK, LOOK, KEPT = map(
-    code, SENSES
-)
+(
+    FASTER,
+    SLOWER,
+    BEYOND,
+    BEFORE,
+    BESIDE,
+    CLEAR,
+    WALLED,
+    OPEN,
+    NEAR,
+    FAR,
+    CLOSE,
+    MOVED,
+    SIDE,
+    FLANK,
+    LOOK,
+    KEPT,
+) = map(code, SENSES)
 UP, LEFT, DOWN, RIGHT = range(4)
+# Seen places are a little off, so a thing this many pixels inside another still counts as lying against it.
+SLACK = 2
 
 
 @routine
@@ -40,6 +60,19 @@ def nearest(scene: Scene, subject: int, kinds: int) -> int:
 
 
 @kernel
+def depth(scene: Scene, thing: Thing, met: int, way: int) -> int:
+    """How far a thing's leading side has gone into an object or past the edge."""
+    other, edge = object_at(scene, met), met == THE_EDGE
+    if way == UP:
+        return (0 if edge else other.y + other.h) - thing.y
+    if way == LEFT:
+        return (0 if edge else other.x + other.w) - thing.x
+    if way == DOWN:
+        return thing.y + thing.h - (scene.book.height if edge else other.y)
+    return thing.x + thing.w - (scene.book.width if edge else other.x)
+
+
+@kernel
 def _within(scene: Scene, subject: int, kinds: int, way: int, reach: int) -> bool:
     """Whether something lies in the strip along one side. The object itself is laid there to find out."""
     thing, before = object_at(scene, subject), scene.book.lengths[FOUND]
@@ -50,7 +83,9 @@ def _within(scene: Scene, subject: int, kinds: int, way: int, reach: int) -> boo
         thing.y, thing.h = y + h if way == DOWN else y - reach, reach
     gather(scene, subject, kinds)
     thing.x, thing.y, thing.w, thing.h = x, y, w, h
-    found: bool = scene.book.lengths[FOUND] > before
+    found = False
+    for index in range(before, scene.book.lengths[FOUND]):
+        found |= depth(scene, thing, item(scene, FOUND, index), way) <= SLACK
     scene.book.lengths[FOUND] = before
     return found
 
@@ -76,7 +111,9 @@ def senses(scene: Scene, condition: Piece, subject: int) -> bool:
     if word <= BEFORE:
         return ((thing.y if way else thing.x) >= number) == (word == BEYOND)
     if word <= NEAR:
-        return _within(scene, subject, condition.kinds, way, number) == (word != CLEAR)
+        solid = breed_of(scene, thing.kind).meets[EARLY] & ~(1 << EDGE_KIND)
+        kinds = solid if word in (WALLED, OPEN) else condition.kinds
+        return _within(scene, subject, kinds, way, number) == (word not in (CLEAR, OPEN))
     if word <= MOVED:
         handle = nearest(scene, subject, condition.kinds)
         other = object_at(scene, handle)

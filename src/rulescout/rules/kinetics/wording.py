@@ -10,6 +10,8 @@ SENSES = {
     "before": "its {axis} is less than {whole}",
     "beside": "{kinds} is just {side} it",
     "clear": "no {kinds} is just {side} it",
+    "walled": "something solid is just {side} it",
+    "open": "nothing solid is just {side} it",
     "near": "{kinds} is within {count} pixels {side} it",
     "far": "{kind} is at least {number} pixels {side} it",
     "close": "{kind} is less than {number} pixels {side} it",

@@ -16,7 +16,7 @@ import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
 from rulescout.core.errors import InputError, read_text
-from rulescout.vision.logs.names import CSV, JSON_LINES, PARQUET, REQUIRED, candidates
+from rulescout.vision.logs.names import CSV, JSON_LINES, PARQUET, REQUIRED, candidates, suffix_of
 from rulescout.vision.logs.table import Table
 
 LARGEST_FILE = 1_000_000_000
@@ -24,10 +24,11 @@ MOST_ROWS = 20_000_000
 _SEPARATORS = ",;\t|"
 _MOST_COLUMNS = 500
 _TITLE_LINES = 50
+_PIECE = 1 << 20
 
 
 def read_table(path: Path) -> Table:
-    suffix = path.suffix.lower()
+    suffix = suffix_of(path)
     if suffix not in CSV + JSON_LINES + PARQUET:
         raise InputError(f"a log's name must end in one of {', '.join(CSV + JSON_LINES + PARQUET)}", path)
     if path.is_file() and path.stat().st_size > LARGEST_FILE:
@@ -35,7 +36,7 @@ def read_table(path: Path) -> Table:
     try:
         if suffix in PARQUET:
             return _read_parquet(path)
-        if not (text := read_text(path)).strip():
+        if not (text := _unpacked(path) if path.suffix.lower() == ".gz" else read_text(path)).strip():
             raise InputError("is empty", path)
         return _read_csv(text, path) if suffix in CSV else _read_json_lines(text, path)
     except (OSError, UnicodeError, pa.ArrowException) as error:
@@ -43,6 +44,17 @@ def read_table(path: Path) -> Table:
         raise InputError(
             f"cannot be read as {form}: {getattr(error, 'strerror', None) or error}", path
         ) from None
+
+
+def _unpacked(path: Path) -> str:
+    with path.open("rb") as file, pa.CompressedInputStream(file, "gzip") as stream:
+        data = b"".join(islice(iter(lambda: stream.read(_PIECE), b""), LARGEST_FILE // _PIECE + 1))
+    if len(data) > LARGEST_FILE:
+        raise InputError(f"unpacks to more than the {LARGEST_FILE:,} bytes that a log may take", path)
+    try:
+        return "\n".join(data.decode("utf-8-sig").splitlines())
+    except UnicodeDecodeError:
+        raise InputError("is not UTF-8 text; save it as UTF-8", path) from None
 
 
 def _read_parquet(path: Path) -> Table:

@@ -11,7 +11,7 @@ REQUIRED = "tick", "kind", "x", "y"
 # Each column, with the other names that it is taken under when the log lacks its own.
 COLUMNS = {
     "tick": ("frame", "step", "turn", "t", "time"),
-    "kind": ("type", "class", "sprite", "tag", "name"),
+    "kind": ("type", "class", "sprite", "sprite_name", "tag", "name"),
     "x": ("pos_x", "position_x", "col", "column"),
     "y": ("pos_y", "position_y", "row"),
     "id": ("object_id", "entity_id", "instance_id", "uid"),
@@ -28,9 +28,14 @@ COLUMNS = {
 RESOURCE = re.compile(r"resources?\s*[:._]\s*([^\x00-\x1f\x7f-\x9f]+)", re.IGNORECASE)
 
 
+def suffix_of(path: Path) -> str:
+    """So `Log.CSV.gz` has the suffix `.csv`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def is_recording(source: object) -> bool:
     """Whether `source` names a log or a saved trace, and not a game."""
-    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in CSV + JSON_LINES + PARQUET
+    return isinstance(source, str | os.PathLike) and suffix_of(Path(source)) in CSV + JSON_LINES + PARQUET
 
 
 def candidates(header: Iterable[str], column: str) -> list[str]:

@@ -1,0 +1,127 @@
+"""Footage as a table with a row for each moving thing in each frame, and a table of what lay near each."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rulescout.core.observation import ID, KIND, H, W, X, Y
+from rulescout.learning.watching.smoothing import arcs_along, noise_of, usual_accelerations
+from rulescout.vision.moments import LOOK, Moment, Setting
+
+Numbers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+UP, LEFT, DOWN, RIGHT = range(4)
+AXIS_OF, SIGN_OF = np.array([1, 0, 1, 0]), np.array([-1, -1, 1, 1])
+_NEAR = 8
+_EDGE_DEPTH = 1000
+
+
+class Samples:
+    """Rows go by id, then by time, so the row after a `linked` one is the same thing a tick later."""
+
+    def __init__(self, moments: Sequence[Moment], setting: Setting) -> None:
+        self.moments, self.setting = moments, setting
+        counts = [len(moment.things) for moment in moments]
+        table, ticks = (
+            np.vstack([m.things for m in moments]).astype(int),
+            np.repeat(range(len(counts)), counts),
+        )
+        order = np.lexsort((ticks, table[:, ID]))
+        self.rows_at = np.split(np.argsort(order), np.cumsum(counts)[:-1])
+        """For each moment, the rows of its things."""
+        table, self.tick = table[order], ticks[order]
+        self.id, self.kind, self.look = table[:, ID], table[:, KIND], table[:, LOOK]
+        self.place, self.size = table[:, X : Y + 1], table[:, W : H + 1]
+        self.scene = np.cumsum([moment.fresh for moment in moments])[self.tick]
+        self.on_screen = self.place - np.array([moment.camera for moment in moments])[self.tick]
+        same = (np.diff(self.id) == 0) & (np.diff(self.scene) == 0)
+        self.first, self.last = np.append(True, ~same), np.append(~same, True)
+        self.linked = np.append(same & (np.diff(self.tick) == 1), False)
+        self.step = np.where(self.linked[:, None], np.roll(self.place, -1, axis=0) - self.place, 0)
+        self.born = self._latest(self.first)
+        self.since = self._latest(self.first | (self.look != np.roll(self.look, 1)))
+        self.after = self.step.astype(float)
+        """The speed with which it leaves."""
+        self.blur = np.ones_like(self.after)
+        """How far off the change of speed may be. Within a long arc it is well known."""
+        self.arcs, self.noise = np.zeros(setting.movers), np.zeros(setting.movers)
+        self._smooth()
+        self.known = self.linked & np.roll(self.linked, 1)
+        """Whether both speeds are known."""
+        self.before = np.where(np.roll(self.linked, 1)[:, None], np.roll(self.after, 1, axis=0), 0)
+
+    def __len__(self) -> int:
+        return len(self.tick)
+
+    def _latest(self, marks: Flags) -> Numbers:
+        """For each row, the tick of the last marked one."""
+        return np.asarray(self.tick[np.maximum.accumulate(np.where(marks, np.arange(len(self)), 0))])
+
+    def _smooth(self) -> None:
+        runs = [slice(a, b) for a, b in pairwise([0, *(np.flatnonzero(~self.linked) + 1)]) if b - a > 1]
+        for kind in range(1, self.setting.movers):
+            own = [run for run in runs if self.kind[run.start] == kind]
+            paths = [[self.place[run, axis].astype(float) for run in own] for axis in range(2)]
+            noise = self.noise[kind] = noise_of([*paths[0], *paths[1]])
+            for axis, along in enumerate(paths):
+                found = [arcs_along(path, noise) for path in along]
+                if usual := usual_accelerations(found):
+                    found = [arcs_along(path, noise, usual) for path in along]
+                for run, (speeds, lengths, starts) in zip(own, found, strict=True):
+                    rows = slice(run.start, run.stop - 1)
+                    self.after[rows, axis] = speeds
+                    self.blur[rows, axis] = np.sqrt(noise) * np.where(starts, 1, 0.1 + 4 / lengths**1.5)
+                    self.arcs[kind] += starts.sum() - 1
+
+    def at_edge(self, reach: int = 4) -> Flags:
+        """Whether each is where it might leave the screen."""
+        far = self.on_screen + self.size + reach >= self.setting.screen
+        return np.asarray((far | (self.on_screen <= reach)).any(axis=1))
+
+
+class Nearby:
+    """A row for each pair of a sample and something near it. The edge counts as the kind after the last."""
+
+    def __init__(self, samples: Samples) -> None:
+        (width, height), self.edge, far = samples.setting.screen, len(samples.setting.kinds), _EDGE_DEPTH
+        sides = [(-far, -far, 3 * far, far), (-far, -far, far, 3 * far), (-far, height, 3 * far, far)]
+        edges = np.array([(-1, self.edge, *box) for box in (*sides, (width, -far, far, 3 * far))])
+        parts = []
+        for moment, rows in zip(samples.moments, samples.rows_at, strict=True):
+            things = moment.things[1:, : H + 1]
+            others = np.vstack([things, moment.scenery, edges + np.array([0, 0, *moment.camera, 0, 0])])
+            low, high = others[:, X : Y + 1], others[:, X : Y + 1] + others[:, W:]
+            start, end = low[: len(things), None], high[: len(things), None]
+            depths = np.concatenate([high - start, end - low], axis=2)[..., [1, 0, 3, 2]]
+            mine, theirs = np.nonzero((depths.min(axis=2) >= -_NEAR) & (things[:, ID, None] != others[:, ID]))
+            partner = np.append(rows[1:], -1)[np.minimum(theirs, len(things))]
+            parts.append(np.column_stack([rows[1:][mine], partner, others[theirs], depths[mine, theirs]]))
+        table = np.vstack(parts)
+        ids, places = table[:, 2 + ID], table[:, 2 + X : 2 + Y + 1]
+        # Scenery is told apart by its place, and each side of the screen by its size.
+        others = np.where(ids < -1, -2 - ((places + (1 << 19)) @ [1 << 20, 1]), ids)
+        sides_met = np.where(ids == -1, table[:, -4:].argmin(axis=1), 0)
+        order = np.lexsort((table[:, 0], sides_met, others, samples.id[table[:, 0]]))
+        table, self.other, self.place = table[order], others[order], places[order]
+        self.row, self.partner, self.kind, self.depths = (
+            table[:, 0],
+            table[:, 1],
+            table[:, 2 + KIND],
+            table[:, -4:],
+        )
+        """`depths` is how far each side of the sample has gone past the facing side of the other."""
+        self.mover = samples.kind[self.row]
+        self.follows = np.append(False, (np.diff(self.other) == 0) & (np.diff(self.row) == 1))
+        """Whether the row before is the same pair a tick earlier."""
+        self.follows &= ~samples.first[self.row]
+
+    def onsets(self, holds: Flags) -> Flags:
+        """The rows at which something begins to hold for a pair."""
+        return np.asarray(holds & ~(np.roll(holds, 1) & self.follows))
+
+    def less(self, margins: Numbers) -> Numbers:
+        """The depths without each kind's margins, which are given by side."""
+        return np.asarray(self.depths - margins[self.mover])

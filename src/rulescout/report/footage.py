@@ -1,0 +1,109 @@
+"""What `watch` leaves for the eye: the overlay, true and foreseen frames side by side, and the page."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, groupby, islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from rulescout.core.files import replacing
+from rulescout.core.observation import ID, KIND, H, Observation, X, Y
+from rulescout.core.trace import Episode, Trace
+from rulescout.report.movies import write_mp4
+from rulescout.report.page import Page
+from rulescout.report.pages import watch_page
+from rulescout.studies.video.watching import Watched
+from rulescout.vision.moments import Moment
+from rulescout.vision.reading import Frame
+from rulescout.vision.sheet import Look
+
+_ZOOM = 2
+_PLAYER, _MOVER, _SOLID, _OTHER = (255, 255, 0), (255, 60, 255), (0, 255, 255), (150, 150, 150)
+_MOST_SHOWN = 4000
+
+
+def _zoomed(frame: Frame) -> Frame:
+    return np.asarray(cv2.resize(frame, None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_NEAREST), np.uint8)
+
+
+def _label(frame: Frame, text: str, x: int, y: int, colour: tuple[int, int, int]) -> None:
+    plain = text.encode("ascii", "replace").decode()
+    (width, height), _ = cv2.getTextSize(plain, cv2.FONT_HERSHEY_PLAIN, 0.9, 1)
+    cv2.rectangle(frame, (x, y - height - 2), (x + width + 2, y + 3), (0, 0, 0), cv2.FILLED)
+    cv2.putText(frame, plain, (x + 1, y), cv2.FONT_HERSHEY_PLAIN, 0.9, colour)
+
+
+def save_frames(frames: Iterable[Frame], path: Path, rate: float) -> None:
+    with replacing(path) as draft:
+        write_mp4(map(Image.fromarray, frames), draft, max(1, round(rate)))
+
+
+def overlay(watched: Watched) -> Iterator[Frame]:
+    """The footage with a box on each object: the player, other movers, solid scenery, other scenery."""
+    rulebook, kinds = watched.rulebook, watched.cast.kinds
+    solid = {kind for rule in rulebook.rules if rule.is_exception for kind in rule.others}
+    width, height = watched.cast.screen
+    frames: Iterable[Frame] = chain(*watched.footage)
+    if not watched.footage:
+        frames = (np.full((height, width, 3), 40, np.uint8) for _ in watched.moments)
+    for frame, moment in zip(map(_zoomed, frames), watched.moments, strict=False):
+        for key, kind, x, y, w, h in np.vstack([moment.scenery, moment.things[1:, : H + 1]]).tolist():
+            name, (left, top) = kinds[kind], ((x, y) - moment.camera).tolist()
+            colour = (
+                (_SOLID if name in solid else _OTHER)
+                if key < 0
+                else _PLAYER
+                if name in rulebook.players
+                else _MOVER
+            )
+            cv2.rectangle(frame, (left * _ZOOM, top * _ZOOM, w * _ZOOM, h * _ZOOM), colour)
+            if key > 0:
+                _label(frame, f"{name} #{key}", left * _ZOOM, top * _ZOOM - 6, colour)
+        _label(frame, "camera {}, {}".format(*moment.camera), 4, len(frame) - 6, (255, 255, 255))
+        yield frame
+
+
+def side_by_side(pairs: Iterable[tuple[Frame, Frame]]) -> Iterator[Frame]:
+    for pair in pairs:
+        frame = _zoomed(np.hstack(pair))
+        for title, x in (("true", 4), ("foreseen", frame.shape[1] // 2 + 4)):
+            _label(frame, title, x, len(frame) - 6, (255, 255, 255))
+        yield frame
+
+
+def named_looks(watched: Watched) -> Iterator[tuple[str, int, Look]]:
+    """Each picture, with its kind and its number as the rules have it."""
+    cast, sheet = watched.cast, watched.sheet
+    for first, casting, looks in ((1, cast.sprites, sheet.sprites), (cast.movers, cast.tiles, sheet.tiles)):
+        for kind in range(casting.kinds.max(initial=-1) + 1):
+            for number, look in enumerate(casting.members(kind)):
+                yield cast.kinds[first + kind], number, looks[look]
+
+
+def _observation(watched: Watched, moment: Moment, ids: dict[tuple[int, ...], int]) -> Observation:
+    cast, table = watched.cast, np.vstack([moment.scenery, moment.things[1:, : H + 1]])
+    places = map(tuple, moment.scenery[:, KIND : Y + 1].tolist())
+    table[: len(moment.scenery), ID] = [ids.setdefault(place, -1 - len(ids)) for place in places]
+    table[:, X : Y + 1] -= moment.camera
+    own = (key for key, kind in moment.things[:, :2].tolist() if cast.kinds[kind] in watched.rulebook.players)
+    return Observation(table, cast.kinds, *cast.screen, cast.cell, next(own, None))
+
+
+def page_of(watched: Watched, figures: Mapping[str, str]) -> Page:
+    scenes, episodes = np.cumsum([moment.fresh for moment in watched.moments]), list[Episode]()
+    for _, pairs in groupby(
+        islice(zip(scenes, watched.moments, strict=True), _MOST_SHOWN), lambda pair: pair[0]
+    ):
+        ids: dict[tuple[int, ...], int] = {}
+        seen = [
+            replace(_observation(watched, moment, ids), tick=tick) for tick, (_, moment) in enumerate(pairs)
+        ]
+        if any(now.avatar is not None for now in seen) or not watched.rulebook.players:
+            episodes.append(Episode(len(episodes), 0, seen, [""] * (len(seen) - 1)))
+    pictures = {
+        kind: look.image() for kind, number, look in named_looks(watched) if not number and watched.footage
+    }
+    return watch_page(watched.name, watched.rulebook, Trace((), episodes), figures, pictures)

@@ -1,0 +1,1 @@
+"""Learning from footage, and measuring what was learned."""

@@ -1,0 +1,168 @@
+"""A first viewing of footage, which finds the pictures that the game is made of."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from rulescout.vision.blobs import Piles, blobs, travellers
+from rulescout.vision.camera import Camera
+from rulescout.vision.colours import CHANGED, gaps
+from rulescout.vision.matching import LEFT, LOOK, MISFIT, TOP, Matcher
+from rulescout.vision.mosaic import Mosaic, Stretch, mosaic_of, stretches
+from rulescout.vision.reading import Frame
+from rulescout.vision.sheet import Look, Sheet
+from rulescout.vision.tiles import find_tiles
+
+_MOST_MOSAICS, _MOST_SPRITES = 16, 120
+_FEWEST_BLOBS, _RARE = 4, 0.06
+_SAMPLES = 3
+
+Sample = tuple[Frame, Frame]
+"""A frame, and the scenery behind it."""
+
+
+def _noise(frame: Frame, scenery: Frame) -> float:
+    apart = gaps(frame, scenery)[:, 1:]
+    detailed = (gaps(scenery[:, 1:], scenery[:, :-1]) > CHANGED) & (apart < CHANGED)
+    return float(apart[detailed].mean()) if detailed.any() else 0
+
+
+def _redundant(
+    look: Look, count: int, kept: Sequence[tuple[Look, int]], matcher: Matcher, noise: float
+) -> bool:
+    """Whether known looks add up to this one. If it is rare beside them, most of it is enough.
+
+    It is then a part of one, or one that was cut out with something else.
+    """
+    picture, mask = np.pad(look.colours, ((8, 8), (8, 8), (0, 0))), np.pad(look.mask, 8)
+    found = matcher.find(picture, hidden=~mask)
+    if not len(found) or found[0, MISFIT] > 16 * (2 + 2 * noise) * len(found):
+        return False
+    covered, area = np.count_nonzero(matcher.taken[mask]), sum(kept[n][0].mask.sum() for n in found[:, LOOK])
+    if count < _RARE * kept[found[0, LOOK]][1]:
+        return bool(covered > 0.7 * mask.sum())
+    return bool(covered > (0.97 - 0.025 * noise) * max(mask.sum(), area))
+
+
+def _distinct(looks: Iterable[tuple[Look, int]], noise: float) -> list[Look]:
+    """Each look that adds something to those before it, followed by its mirror image if that does too."""
+    kept: list[tuple[Look, int]] = []
+    matcher = Matcher([])
+    for look, count in looks:
+        turned = Look(look.picture[:, ::-1].copy(), look.mask[:, ::-1].copy(), look.name, len(kept))
+        for candidate in (look, turned):
+            if not (candidate is look and look.name) and _redundant(candidate, count, kept, matcher, noise):
+                break
+            kept.append((candidate, count))
+            matcher = Matcher([known for known, _ in kept])
+        if len(kept) >= _MOST_SPRITES and not look.name:
+            break
+    return [look for look, _ in kept]
+
+
+def _scenic(looks: Sequence[Look], samples: Sequence[Sample]) -> NDArray[np.bool_]:
+    """Which looks are part of the scenery: nearly wherever a frame shows them, so does the mosaic."""
+    scenic = np.zeros(len(looks), np.bool_)
+    for number, look in enumerate(looks):
+        matcher, fixed, loose = Matcher([look]), 0, 0
+        for frame, scenery in samples:
+            behind = {(x, y) for _, x, y, _ in matcher.find(scenery).tolist()}
+            shown = {(x, y) for _, x, y, _ in matcher.find(frame).tolist()}
+            fixed, loose = fixed + len(behind), loose + len(shown - behind)
+        # The player may stand still for a whole stretch, but not for many.
+        scenic[number] = fixed > 2 * loose + (0 if look.name else 2)
+    return scenic
+
+
+def _labels(mosaic: Mosaic, looks: Sequence[Look]) -> NDArray[np.object_]:
+    """For each pixel of a mosaic, the name of the user's picture that it belongs to."""
+    labels = np.full(mosaic.known.shape, "", object)
+    for row in Matcher(looks).find(mosaic.picture)[::-1]:
+        width, height = looks[row[LOOK]].size
+        labels[max(0, row[TOP]) : row[TOP] + height, max(0, row[LEFT]) : row[LEFT] + width] = looks[
+            row[LOOK]
+        ].name
+    return labels
+
+
+def _resized(look: Look, scale: float) -> Look:
+    size = tuple(max(1, round(side / scale)) for side in look.size)
+    mask = cv2.resize(look.mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT) > 0
+    return replace(
+        look, picture=np.asarray(cv2.resize(look.picture, size), np.uint8), mask=mask | ~mask.any()
+    )
+
+
+class Survey:
+    """Gathers what footage of one game shows. With `given` sprites, it looks for no others."""
+
+    def __init__(self, given: Sequence[Look] = ()) -> None:
+        self._given, self._piles = list(given), Piles()
+        self._mosaics: list[Mosaic] = []
+        self._samples: list[list[Sample]] = []
+        self._camera: Camera | None = None
+        self._scenes = self._stretches = 0
+        self._every = 1
+        self._noises: list[float] = []
+
+    @property
+    def noise(self) -> float:
+        """The usual gap between two sights of one pixel of detailed scenery."""
+        return float(np.median(self._noises)) if self._noises else 0
+
+    def view(
+        self, frames: Iterable[Frame], height: int, watch: Callable[[int], None] = lambda _: None
+    ) -> None:
+        self._camera, scenes = self._camera or Camera(height), self._scenes
+        self._camera.cut()
+        for stretch in stretches(frames, self._camera):
+            stretch.scene += scenes
+            self._scenes = stretch.scene + 1
+            self._study(stretch, mosaic_of(stretch, self._camera.view))
+            watch(len(stretch.frames))
+
+    def _study(self, stretch: Stretch, mosaic: Mosaic) -> None:
+        samples, found, every = [], [], -(-len(stretch.frames) // _SAMPLES)
+        for number, (frame, camera) in enumerate(zip(stretch.frames, stretch.cameras, strict=True)):
+            behind = mosaic.behind(camera, frame)
+            scenery, known = mosaic.picture[behind], mosaic.known[behind]
+            found.append([] if self._given else list(blobs(frame, scenery, known, camera)))
+            if number % every == every // 2:
+                samples.append((frame, np.where(known[..., None], scenery, frame)))
+        self._noises = [*self._noises[-100:], *(_noise(*sample) for sample in samples)]
+        for blob in travellers(found):
+            self._piles.add(blob, self.noise)
+        # Long footage keeps an even spread of its mosaics.
+        if self._stretches % self._every == 0 and mosaic.known.any():
+            self._mosaics.append(mosaic)
+            self._samples.append(samples)
+        if len(self._mosaics) > _MOST_MOSAICS:
+            self._mosaics, self._samples, self._every = (
+                self._mosaics[::2],
+                self._samples[::2],
+                2 * self._every,
+            )
+        self._stretches += 1
+
+    def sheet(self, scale: float = 1) -> Sheet:
+        """Given sprites may have been cut from the footage as it was recorded, enlarged by `scale`."""
+        if not self._mosaics or self._camera is None:
+            return Sheet(())
+        samples = [sample for group in self._samples for sample in group]
+        counted = [(look, 1) for look in self._given] or self._piles.looks(_FEWEST_BLOBS)
+        looks = [look for look, _ in counted]
+        if self._given and scale > 1.1:
+
+            def shown(looks: list[Look]) -> int:
+                matcher = Matcher(looks)
+                return sum(len(matcher.find(frame)) for frame, _ in samples[::4])
+
+            looks = max(looks, [_resized(look, scale) for look in looks], key=shown)
+        scenic = _scenic(looks, samples if self._given else samples[1::_SAMPLES])
+        named = [look for look, fixed in zip(looks, scenic, strict=True) if fixed and look.name]
+        labels = [_labels(mosaic, named) for mosaic in self._mosaics if named]
+        sprites = _distinct(((looks[n], counted[n][1]) for n in np.flatnonzero(~scenic)), self.noise)
+        return Sheet(tuple(sprites), find_tiles(self._mosaics, self.noise, labels), self._camera.view)

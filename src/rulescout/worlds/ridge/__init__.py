@@ -1,0 +1,1 @@
+"""Ridge, the bundled side-scrolling platform game. It is shown as pixels, to be watched or played."""
