@@ -1,11 +1,13 @@
 """Which contacts have been seen, and in what circumstances."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping
 
 import numpy as np
 
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.reading import names_in
+from rulescout.rules.language import DIRECTIONS
 from rulescout.rules.rulebook import Rulebook
 
 
@@ -23,6 +25,8 @@ class ContactLog:
         """Pairs whose meeting is known only from what came of it."""
         self.overlapped: set[str] = set()
         """The kinds that the avatar has ended a tick on."""
+        self.rims = Counter[str]()
+        """For each direction, how often the avatar has been as far as the screen goes."""
         self._holdings: set[Hashable] = set()
         self.richest: dict[tuple[str, str], Mapping[str, int]] = {}
         """For a form of the avatar and a kind, the most of each resource held when they met."""
@@ -33,6 +37,8 @@ class ContactLog:
         held = tuple(evidence.moments["held0"][-1].tolist())
         before = len(self.met), len(self.overlapped)
         richer = False
+        for marks in cases["marks"][cases["steered"] == 1].tolist():
+            self.rims.update(way for at, way in enumerate(DIRECTIONS) if marks >> at & 1)
         cases = cases[(cases["early_sure"] | cases["late_sure"] | cases["struck"]) != 0]
         for case in dict.fromkeys(cases[["kind", "steered", "early_sure", "late_sure", "struck"]].tolist()):
             kind, steered, early, late, struck = case

@@ -9,13 +9,16 @@ from rulescout.core.observation import RUNNING
 from rulescout.plan.subgoals import FATAL, Facts, Reasoner, harms
 from rulescout.plan.survey import Survey
 from rulescout.plan.terrain import BARRIER
-from rulescout.rules.language import HEALTH, REMOVALS, Ending, Phrase, Rule, Trigger
+from rulescout.rules.language import DIRECTIONS, HEALTH, REMOVALS, Ending, Phrase, Rule, Trigger
 from rulescout.rules.rulebook import Rulebook
 
 # The order in which goals are tried, before failures set them back.
 FIRST_CONTACT, SECOND_CONTACT, WINNING, RETEST = range(4)
 DISTANT_CONTACT, CLEARING, DARING_RETEST, PREPARING, LAST_RETEST = 3.5, 4, 4.8, 5, 5.5
-GROPING, CLEARING_AGAIN, SURVIVING = 3.8, 8, 9
+GROPING, EXCURSION, CLEARING_AGAIN, SURVIVING = 3.8, 5.2, 8, 9
+
+# What happens at a rim is told from chance only by a few visits.
+_VISITS = 4
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Goal:
     """For how many moves it may come no nearer."""
     reckless: bool = False
     """It is worth dying for."""
+    blind: bool = False
+    """No reasoning leads to it, so search alone must."""
 
     def is_met(self, facts: Facts) -> bool:
         return any(all(map(facts.meet, ending.conditions)) for ending in self.endings)
@@ -44,10 +49,13 @@ class Goal:
 
 WIN = Goal(WINNING, ("win",), patience=150)
 # The rules hold a win, but reasoning finds no way to it. Search alone still may.
-GROPE = Goal(GROPING, ("grope",), patience=60)
+GROPE = Goal(GROPING, ("grope",), patience=60, blind=True)
 SURVIVE = Goal(
     SURVIVING, ("survive",), endings=(Ending("win", (Phrase("late", (), (10**8,)),)),), patience=2500
 )
+
+# A player who knows no win can at least play for points.
+EARN = Goal(RETEST, ("earn",), endings=SURVIVE.endings, patience=10**8)
 
 
 def experiments(knowledge: Knowledge, survey: Survey, failures: Mapping[Hashable, int]) -> Iterator[Goal]:
@@ -57,17 +65,18 @@ def experiments(knowledge: Knowledge, survey: Survey, failures: Mapping[Hashable
         tiers.setdefault((tier, failures[rule], reckless), []).append(rule)
     for (tier, _, reckless), rules in tiers.items():
         yield Goal(tier, tuple(rules), tuple(rules), reckless=reckless)
+    yield from _excursions(knowledge, survey)
     yield from _clearings(knowledge, survey)
     yield from _preparations(knowledge, survey)
     endings = survey.rulebook.endings
-    winnable = any(end.outcome == "win" for end in endings) or any(
-        r.does("win") for r in survey.rulebook.rules
-    )
+    winnable = survey.rulebook.winnable
     if winnable and survey.aim(survey.rulebook) is None:
         yield GROPE
     timed = any(condition.word == "late" for ending in endings for condition in ending.conditions)
-    # A player who knows no win can at least play for points.
-    if not timed or not (winnable or knowledge.from_scratch):
+    paid = any(e.word == "score" and e.numbers[0] > 0 for rule in survey.rulebook.rules for e in rule.effects)
+    if paid and not (winnable or knowledge.from_scratch):
+        yield EARN
+    elif not timed:
         # Outlasting a game is no feat unless it can be lost.
         yield SURVIVE if endings else replace(SURVIVE, tier=SURVIVING + 5)
 
@@ -169,6 +178,15 @@ def _preparations(knowledge: Knowledge, survey: Survey) -> Iterator[Goal]:
             yield Goal(
                 PREPARING, (wish._replace(numbers=()),), endings=(Ending("win", (wish,)),), patience=60
             )
+
+
+def _excursions(knowledge: Knowledge, survey: Survey) -> Iterator[Goal]:
+    """Going as far as the screen does, where no object marks the goal."""
+    form = survey.facts.form
+    for way in DIRECTIONS if form and knowledge.from_scratch and not survey.rulebook.winnable else ():
+        if knowledge.contacts.rims[way] < _VISITS and survey.reaches_rim(way):
+            arrival = Rule((str(form),), "always", (), (Phrase("win"),), (Phrase("rim", (way,)),))
+            yield Goal(EXCURSION, (arrival,), (arrival,), patience=80, blind=True)
 
 
 def _clearings(knowledge: Knowledge, survey: Survey) -> Iterator[Goal]:

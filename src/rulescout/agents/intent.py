@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rulescout.agents.experiments import SURVIVE, WIN, Goal
+from rulescout.agents.experiments import EARN, GROPE, SURVIVE, WIN, Goal
 from rulescout.plan.subgoals import Aim
 from rulescout.rules.printer import conditions, either
 from rulescout.rules.rulebook import Rulebook
@@ -24,6 +24,13 @@ class Intent(NamedTuple):
             return f"Win: {steps}" if steps else "Win"
         if self.goal.keys == SURVIVE.keys:
             return "Experiment: outlast the game"
-        trials = [f"{either(r.subjects)} {r.trigger} {either(r.others)}" for r in self.goal.contacts]
+        if self.goal is EARN:
+            return "Play for points, since no win is known"
+        if self.goal is GROPE:
+            return "Search for a win that no reasoning leads to"
+        trials = [
+            f"{either(r.subjects)} {r.trigger} {either(r.others)}" if r.others else conditions(r.conditions)
+            for r in self.goal.contacts
+        ]
         trials += [conditions(ending.conditions) for ending in self.goal.endings]
         return f"Experiment: what happens when {', or '.join(trials)}?" if trials else f"Experiment: {steps}"

@@ -76,6 +76,6 @@ class Knowledge:
 
 
 def _outline(rulebook: Rulebook) -> Hashable:
-    motions = frozenset(replace(motion, keeps=0) for motion in rulebook.motions)
+    motions = frozenset(replace(motion, keeps=0, sticks=0) for motion in rulebook.motions)
     rules = frozenset(replace(rule, chance=rule.chance == 1) for rule in rulebook.rules)
     return motions, rules, rulebook.endings

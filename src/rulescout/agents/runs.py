@@ -49,6 +49,7 @@ def explore(view: View, scout: Scout, watch: Watch) -> None:
             level = waiting.pop(0)
             won = run_episode(view, scout, level, True, watch).outcome == "win"
             scout.knowledge.revise()
+            won &= scout.knowledge.rulebook.winnable
             wins[level] += won
             # A loss counts only once there is a way to win and nothing else to try.
             losses[level] += not won and wins.total() > 0

@@ -6,7 +6,7 @@ from random import Random
 
 from rulescout.agents.agenda import Agenda
 from rulescout.agents.buttons import Buttons
-from rulescout.agents.experiments import GROPE, SECOND_CONTACT, SURVIVE, WIN
+from rulescout.agents.experiments import EARN, SECOND_CONTACT, SURVIVE, WIN
 from rulescout.agents.intent import Intent
 from rulescout.agents.knowledge import Knowledge
 from rulescout.agents.pursuit import Pursuit
@@ -116,7 +116,7 @@ class Scout:
             return True
         survey, old = Survey(self.knowledge.rulebook, self.knowledge.belief), self._pursuit
         aims = (
-            (goal, rules, Aim() if goal is GROPE else survey.aim(rules))
+            (goal, rules, Aim() if goal.blind else survey.aim(rules))
             for goal, rules in self._agenda.goals(survey)
         )
         goal, rules, aim = next((found for found in aims if found[2]), (WIN, NOTHING, None))
@@ -124,7 +124,8 @@ class Scout:
             self._pursuit = None
             return False
         model = old.model if old and old.model.rulebook == rules else Model(rules, self._actions)
-        guide = survey.guide(aim, self._actions, _FEAR if not old or old.dry < _TIMID_MOVES else 1)
+        fear = _FEAR if not old or old.dry < _TIMID_MOVES else 1
+        guide = survey.guide(aim, self._actions, fear, goal is EARN)
         self._survey, self._surveyed, self._aim = survey, 0, aim
         if old and old.goal == goal and same_aim(old.guide, guide):
             old.model, old.guide = model, guide
@@ -169,7 +170,7 @@ class Scout:
 
     def _is_futile(self, pursuit: Pursuit, calm: bool) -> bool:
         goal = pursuit.goal
-        if pursuit.waits and (goal is WIN or goal.keys == SURVIVE.keys):
+        if pursuit.waits and (goal is WIN or goal.endings == SURVIVE.endings):
             return False
         if calm and self._pilot.winning:
             return goal is not WIN and self._spent[goal.keys] > _LONGEST_TRIAL

@@ -143,7 +143,8 @@ def _judge(tick: Tick, case: Case, then: Words, at: Places, breed: Breed) -> Non
         if goal < START and breed.style == STRAIGHT and case.heading != NO_WAY:
             case.turned = goal
     elif same_place(at, START, END):
-        case.fate = STAYED
+        # Until a straight mover has shown its way, standing still tells nothing of what blocks it.
+        case.fate = IDLE if goal < 0 and breed.style == STRAIGHT else STAYED
     elif breed.diagonal and goal >= 0 and at.x[END] == then[X] and at.y[END] == at.y[goal]:
         case.fate = GLANCED
     elif breed.diagonal and goal >= 0 and at.y[END] == then[Y] and at.x[END] == at.x[goal]:

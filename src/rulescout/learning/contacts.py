@@ -24,6 +24,11 @@ class Contacts:
         self._forms = tuple(evidence.forms)
         groups = [self._forms, *((kind,) for kind in evidence.kinds if kind not in self._forms)]
         self._groups = {group: cases[of_kinds(evidence, cases, group)] for group in groups if group}
+        if any(motion.sticks for motion in motions.motions):
+            # Only when a button is pressed again is it sure which one counted.
+            own, buttons = self._groups[self._forms], evidence.moments["button"]
+            sure = buttons[own["moment"]] == buttons[own["moment"] - 1]
+            self._groups[self._forms] = own[sure | (own["fate"] == VANISHED)]
         self._born = evidence.moments["born"].astype(np.int64)
         self._rules: list[Rule] = []
 

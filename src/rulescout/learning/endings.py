@@ -16,6 +16,7 @@ from rulescout.rules.language import DIRECTIONS, REMOVALS, Ending, Phrase, Rule,
 
 _ENDING_BITS = 20
 _LARGEST_SET = 8
+_ROUND = 50
 _EVERY = slice(None)
 
 
@@ -56,7 +57,9 @@ def _guesses(evidence: Evidence, last: Records, running: Records) -> Iterator[tu
     yield from (
         (Phrase("some", (kind,)), 5) for kind in names_in(evidence, last["present"] & ~last["present0"])
     )
-    yield from ((Phrase("late", (), (tick,)), 9) for tick in np.unique(last["tick"]).tolist())
+    # Limits are mostly round numbers. Any other must be seen twice.
+    for tick in np.unique(last["tick"]).tolist():
+        yield Phrase("late", (), (tick,)), 9 if tick % _ROUND < 2 else _ENDING_BITS + 1
 
 
 def fit_endings(
@@ -71,7 +74,8 @@ def fit_endings(
         last = evidence.moments["outcome"] == OUTCOMES.index(outcome)
         for ending in known:
             last &= ~(holds(evidence, ending) & (ending.outcome == outcome))
-        for rule in (rule for rule in rules if rule.does(outcome)):
+        # A win that came with a sure cause of loss is luck, which no plan should count on.
+        for rule in (rule for rule in (*rules, *touches) if rule.does(outcome, "lose")):
             last &= firings(evidence, rule, kept) == 0
         while last.any() and (clause := _explain(evidence, _causes(evidence, cases, rules, last), last)):
             last[clause.covered] = False

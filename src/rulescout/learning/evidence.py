@@ -91,7 +91,7 @@ class Evidence:
     def add(self, action: str, seen: Observation) -> None:
         """Take in the observation that followed `action`."""
         earlier, before, avatar, counts0, held0 = self._last
-        self._look(seen, *track(seen, before, avatar))
+        self._look(seen, *track(seen, before, avatar, self.actions.index(action)))
         _, after, avatar_after, counts, held = self._last
         button, number = self.actions.index(action), len(self._ticks)
         screen = seen.width, seen.height, seen.cell

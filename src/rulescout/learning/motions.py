@@ -59,6 +59,7 @@ def _pursuit(evidence: Evidence, kind: int) -> dict[str, Any]:
     bits = np.where(
         tally[..., MISSES] <= 0.03 * tally[..., FITS], tally[..., BITS] / 16 - 6 * tally[..., MISSES], 0
     )
+    bits[kind] = 0  # Those that march in rows seem to chase each other.
     target, away = np.unravel_index(bits.argmax(), bits.shape)
     if bits[target, away] < _PROOF_BITS:
         return {}
@@ -112,7 +113,8 @@ def _own_motion(evidence: Evidence, kind: str, steps: Records) -> Motion:
     if holds := _holds(regular, motion):
         return replace(motion, style="random", holds=holds)
     keeps = round((turns[0] / turns.total() - 0.25) / 0.75 * 20) / 20
-    return replace(motion, style="random", keeps=min(keeps, 0.95) if keeps >= 0.2 else 0)
+    motion = replace(motion, style="random", keeps=min(keeps, 0.95) if keeps >= 0.2 else 0)
+    return _paced(motion, regular)
 
 
 def _shoves(evidence: Evidence, subjects: tuple[str, ...], steps: Records) -> Iterator[Rule]:
@@ -130,11 +132,22 @@ def _shoves(evidence: Evidence, subjects: tuple[str, ...], steps: Records) -> It
         yield Rule(subjects, "runs into", others, (effect,), support=Support(1, before - total(steps)))
 
 
-def _is_passive(kind: int, steps: Records) -> bool:
-    """Whether it moves only when shoved. Things in convoy seem to shove each other, so others must too."""
+def _followers(evidence: Evidence, steps: Records, own: Records) -> int:
+    """The kinds that hardly move but into the places that `own` steps leave, such as a tail."""
+    kinds = 0
+    for number, kind in enumerate(evidence.kinds):
+        behind = total(own[own["shovers"] >> number & 1 == 1])
+        if behind >= 20 and kind not in evidence.forms:
+            its = steps[steps["kind"] == number]
+            kinds |= (total(its[its["shovers"] != 0]) < behind / 2 and total(its) < 8 * behind) << number
+    return kinds
+
+
+def _is_passive(others: int, steps: Records) -> bool:
+    """Whether it moves only when shoved. Things in convoy seem to shove each other, so `others` must too."""
     # A leap, as across the edge, shows no shover.
     steps = steps[(strides_of(steps) <= 2 * steps["cell"]) | (steps["shovers"] != 0)]
-    shoved, by_others = steps[steps["shovers"] != 0], steps[steps["shovers"] & ~(1 << kind) != 0]
+    shoved, by_others = steps[steps["shovers"] != 0], steps[steps["shovers"] & others != 0]
     return total(shoved) >= 0.9 * total(steps) and total(by_others) >= 0.3 * total(steps)
 
 
@@ -171,7 +184,9 @@ def fit_motions(evidence: Evidence, known: Rulebook) -> tuple[list[Motion], list
             motion = steering[kind]
             if kind not in known.motion_of and known.players and motion.support.seen < 10:
                 motion = replace(known.motion_of[known.players[0]], kinds=(kind,), speed=motion.speed)
-        elif _is_passive(number, own) and (own["shovers"].any() or not len(own)):
+        elif _is_passive(~(1 << number | _followers(evidence, steps, own)), own) and (
+            own["shovers"].any() or not len(own)
+        ):
             motion = Motion((kind,))
             shoves += _shoves(evidence, (kind,), own)
         else:

@@ -26,7 +26,6 @@ from rulescout.rules.layout import (
     along,
     among,
     unwrapped,
-    way_of,
     wrapped,
 )
 from rulescout.rules.moves import EVERY_WAY
@@ -121,9 +120,9 @@ def _locate(tick: Tick, row: int, breed: Breed, at: Places) -> None:
     at.early = _tries(tick, row, breed) or 1 << START
     if at.after >= 0:
         at.x[END], at.y[END] = tick.after[at.after, X], tick.after[at.after, Y]
-        way = way_of(at.x[END] - then[X], at.y[END] - then[Y])
-        if breed.style > BUTTON and way != NO_WAY and same_place(at, way, END):
-            at.early = 1 << way
+        for way in range(4 if breed.style > BUTTON else 0):
+            if same_place(at, way, END):
+                at.early = 1 << way
 
 
 @kernel

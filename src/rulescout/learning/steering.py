@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.strides import regular_steps, speed_of, strides_of, tally_of, total
@@ -27,6 +28,23 @@ def _by_facing(evidence: Evidence, steps: Records, moved: Records, turned: Recor
     return Motion((), "button", speed_of(steps), buttons=buttons, support=support) if proven else None
 
 
+def _coasts(coasting: Records, steps: Records, button: int) -> bool:
+    """Whether a button often lets the avatar go on as it went, whichever way that was."""
+    own = coasting[coasting["button"] == button]
+    ways = tally_of(own["way"], own)
+    often = ways.total() >= max(6, total(steps[steps["button"] == button]) / 3)
+    return often and max(ways.values()) <= 0.85 * ways.total()
+
+
+def _stickiness(steps: Records, pressed: NDArray[np.int64]) -> float:
+    """How often the avatar went the way of the button before, instead of the one pressed."""
+    before = pressed[steps["earlier"]]
+    changed = (steps["earlier"] >= 0) & (before != NO_WAY) & (before != pressed[steps["button"]])
+    slips = total(steps[changed & (steps["way"] == before)])
+    share = slips / max(1, total(steps[changed]))
+    return max(0.05, round(share * 20) / 20) if slips >= 5 and 0.02 < share < 0.5 else 0
+
+
 def _steering(evidence: Evidence, steps: Records) -> Motion:
     free = steps[steps["riders"] == 0]
     speed = speed_of(free)
@@ -37,10 +55,7 @@ def _steering(evidence: Evidence, steps: Records) -> Motion:
     if motion := _by_facing(evidence, free, moved, turned):
         return motion
     coasting = moved[moved["way"] == moved["heading"]]
-    keeps_going = any(
-        len(set(own["way"].tolist())) > 1 and total(own) >= 6
-        for own in (coasting[coasting["button"] == button] for button in range(len(evidence.actions)))
-    )
+    keeps_going = any(_coasts(coasting, free, button) for button in range(len(evidence.actions)))
     telling = moved[moved["way"] != moved["heading"]] if keeps_going else moved
     ways = {}
     for button, action in enumerate(evidence.actions):
@@ -53,17 +68,20 @@ def _steering(evidence: Evidence, steps: Records) -> Motion:
     pressed = np.array([ways.get(action, NO_WAY) for action in evidence.actions])
     turned = turned[pressed[turned["button"]] == turned["facing"]]
     obeyed = moved[(pressed[moved["button"]] == moved["way"]) | keeps_going]
-    gaps = obeyed["gap"][obeyed["gap"] > 0]
+    paced = obeyed[obeyed["gap"] > 0]
+    # A rare shorter gap followed a leap, which was no step.
+    gaps = [gap for gap, count in tally_of(paced["gap"], paced).items() if count >= 0.1 * total(paced)]
     return Motion(
         (),
         "button",
         speed,
-        period=int(gaps.min()) if len(gaps) and total(obeyed) >= 20 else 1,
+        period=min(gaps) if gaps and total(obeyed) >= 20 else 1,
         buttons=tuple(
             (action, DIRECTIONS[way]) for action, way in sorted(ways.items(), key=lambda pair: pair[1])
         ),
         turns_first=total(turned[turned["way"] == turned["facing"]]) < 0.1 * total(turned),
         keeps_going=keeps_going,
+        sticks=0 if keeps_going else _stickiness(free, pressed),
         support=Support(round(total(obeyed) / max(1, total(moved)), 2), total(obeyed)),
     )
 

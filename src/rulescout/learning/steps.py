@@ -11,9 +11,9 @@ from rulescout.core.observation import KIND, H, W, X, Y
 from rulescout.learning.tally import counted
 from rulescout.rules.layout import MOST_KINDS, NO_WAY, way_of
 from rulescout.rules.moves import ways_between
-from rulescout.rules.tracks import BEFORE, BORN, GAP, HEADING, MOVED, NEVER
+from rulescout.rules.tracks import BEFORE, BORN, GAP, HEADING, MOVED, NEVER, PRESSED
 
-STEP = counted("kind cell dx dy way gap pace age turned_at heading button facing shovers riders")
+STEP = counted("kind cell dx dy way gap pace age turned_at heading button earlier facing shovers riders")
 LONGEST_GAP = 100
 
 
@@ -31,6 +31,7 @@ class Step(Protocol):
     turned_at: int  # Its age, if it is young and this is a turn.
     heading: int  # Before the move.
     button: int  # -1 for all but the avatar.
+    earlier: int  # The button of the tick before, or -1.
     facing: int  # The avatar's, after the move.
     shovers: int  # The kinds that moved just the same, into where it stood.
     riders: int  # Those of them that it overlapped already.
@@ -115,6 +116,7 @@ def _note_replaced_load(before: Words, after: Words, avatar: int, cell: int, ste
         step.dx, step.dy, step.way = dx, dy, way_of(dx, dy)
         step.gap = step.pace = step.age = step.turned_at = step.riders = 0
         step.heading, step.button, step.facing, step.shovers = NO_WAY, -1, NO_WAY, 1 << was[KIND]
+        step.earlier = -1
     return load >= 0
 
 
@@ -149,6 +151,7 @@ def find_steps(
         turned = step.heading != NO_WAY and step.way != step.heading and row != avatar
         step.turned_at = tick - then[BORN] if turned and tick - then[BORN] < LONGEST_GAP else 0
         step.button, step.facing = (button, facing) if row == avatar else (-1, NO_WAY)
+        step.earlier = then[PRESSED] if row == avatar else -1
         _note_shovers(step, row, before, after, movers, count if step.dx or step.dy else 0)
         seen = pursuits[step.kind, PLAYER, 0]
         if row != avatar and step.way != NO_WAY and seen[FITS] + seen[MISSES] < _ENOUGH_PURSUITS:

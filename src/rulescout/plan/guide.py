@@ -28,6 +28,8 @@ class Guide(NamedTuple):
     """What a unit of progress is worth, in steps."""
     greed: float
     """What a point of score is worth, in steps."""
+    stake: float
+    """The progress that a point of score stands for."""
     idle: int
     """If the task is to stay alive, the action that does nothing; otherwise -1."""
 
@@ -39,13 +41,22 @@ def guide(
     roles: Mapping[int, Iterable[str]],
     greed: float,
     idle: int = -1,
+    stake: float = 0,
 ) -> Guide:
     worths = np.array([worth.get(kind, 0) for kind in kinds], np.float64)
     bits = np.array([sum(role for role, names in roles.items() if kind in names) for kind in kinds], np.int32)
     # Progress must outweigh the longer walk to the next goal that it leaves.
     leap = 2.0 * (ground.columns + ground.rows)
     return Guide(
-        worths, bits, (worths != 0) | (bits != 0), ground, for_pushing(ground), leap, float(greed), idle
+        worths,
+        bits,
+        (worths != 0) | (bits != 0),
+        ground,
+        for_pushing(ground),
+        leap,
+        float(greed),
+        float(stake),
+        idle,
     )
 
 
@@ -86,7 +97,7 @@ def _nearest(guide: Guide, rows: Words, count: int, start: int, role: int) -> fl
 def appraise(objects: Objects, tables: Words, state: Words, guide: Guide, rows: Words) -> Appraisal:
     """`rows` is scratch space for the simulator's objects."""
     count = objects(tables, state, guide.wanted, rows)
-    progress, steps = 0.0, 0.0
+    progress, steps = header(state).score * guide.stake, 0.0
     situation = mix((rows[0, 0] << 32) + cell_of(guide.ground, rows[0, 1], rows[0, 2]))
     for row in range(0 if rows[0, 0] >= 0 else 1, count):
         kind = rows[row, 0]

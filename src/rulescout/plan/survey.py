@@ -84,6 +84,14 @@ class Survey:
         np.minimum.at(nearest, self._tracks[:, KIND], distances(self.ground, places[self._avatar], places))
         return dict(zip(self._seen.kinds, nearest.tolist(), strict=True))
 
+    def reaches_rim(self, way: str) -> bool:
+        """Whether the avatar could get as far in a direction as the screen goes."""
+        cell, ground = self._seen.cell, self.ground
+        cells = np.indices((ground.columns, ground.rows), np.int32).transpose(1, 2, 0) * cell
+        rim = {"up": cells[:, 0], "left": cells[0], "down": cells[:, -1], "right": cells[-1]}[way]
+        lengths = distances(ground, self._tracks[self._avatar, X : Y + 1], rim)
+        return bool((lengths + ground.costs[cells_of(ground, rim)] < BARRIER).any())
+
     def reachable(self, kind: str) -> bool:
         return self.distances.get(kind, BARRIER) < BARRIER
 
@@ -108,13 +116,15 @@ class Survey:
             aim.sought, aim.waits = earner.aim.sought, True
         return aim
 
-    def guide(self, aim: Aim, actions: Sequence[str], fear: float = 1) -> Guide:
-        """`fear` is how much progress the making of one deadly chaser undoes."""
+    def guide(self, aim: Aim, actions: Sequence[str], fear: float = 1, earning: bool = False) -> Guide:
+        """`fear` is how much progress the making of one deadly chaser undoes. `earning` plays for points."""
         rulebook = self.rulebook
         placed = rulebook.shoved_by(*rulebook.players, *rulebook.tools_of(*rulebook.players))
         roles = {SOUGHT: aim.sought, CARGO: aim.cargo, DEPOT: aim.depots, PLACED: set(placed)}
         deadly = (kind for kind, _ in harms(rulebook, self.facts.form, *FATAL))
         hunters = {kind: -fear for kind in deadly if rulebook.motion_of[kind].style == "toward" and aim.worth}
+        if earning:
+            return guide(self._seen.kinds, self.ground, {}, roles, greed=0, stake=1)
         if aim.waits:
             used = rulebook.buttons_of(self.facts.form or "")
             idle = next((at for at, button in enumerate(actions) if button not in used), -1)
@@ -130,7 +140,9 @@ class Survey:
             kinds |= {name for rule in rules for effect in rule.effects for name in effect.names}
         roaming = kinds & set(rulebook.kinds) - set(rulebook.predictable)
         exits = [e.names[0] for rule in rulebook.rules for e in rule.effects if e.word == "jumps"]
-        lottery = any(len(self._places(kind)) > 1 for kind in exits)
+        lottery = any(len(self._places(kind)) > 1 for kind in exits) or any(
+            m.sticks for m in rulebook.motions
+        )
         return not (
             roaming
             or lottery

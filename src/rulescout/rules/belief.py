@@ -42,7 +42,7 @@ class Belief:
         header_of(state).random = seen.tick << 20
         simulator.step(simulator.tables, state, simulator.actions.index(action))
         self.seen = seen
-        self.tracks, self.avatar = track(seen, self.tracks, self.avatar)
+        self.tracks, self.avatar = track(seen, self.tracks, self.avatar, simulator.actions.index(action))
         certain = mask(model.rulebook.predictable, seen.kinds)
         agree = _adopt_headings(model.tracks(state), self.tracks, self.avatar, certain, seen.tick)
         avatar = np.empty((1, 3), np.int32)

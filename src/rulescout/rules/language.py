@@ -157,6 +157,8 @@ class Motion:
     turns_first: bool = False
     keeps_going: bool = False
     """With no direction pressed, the player's object moves the way it faces."""
+    sticks: float = 0.0
+    """The chance that the button before counts instead of the one pressed."""
     steered: bool = False
     """It glides, and is the player's object."""
     margins: tuple[int, ...] = (0, 0, 0)

@@ -57,7 +57,7 @@ class Thing(Protocol):
 
 
 BREED = _layout(
-    "style step period delay heading keeps holds turns_first keeps_going diagonal own_pace wraps "
+    "style step period delay heading keeps holds turns_first keeps_going diagonal own_pace wraps sticks "
     "first_fixture last_fixture",
     "targets shoves",
     ("meets", "i8", 4),
@@ -82,6 +82,7 @@ class Breed(Protocol):
     diagonal: int
     own_pace: int
     wraps: int  # It comes back at the far side before it meets anything there.
+    sticks: int
     first_fixture: int
     last_fixture: int
     targets: int
@@ -201,6 +202,7 @@ BOARD = np.dtype(
         ("loose", "i8"),
         ("things", "i4"),
         ("avatar", "i4"),
+        ("button", "i8"),
         ("held", "i4", MOST_RESOURCES),
     ]
 )
@@ -213,6 +215,7 @@ class Board(Header, Protocol):
     loose: int  # The kinds that may have things.
     things: int
     avatar: int
+    button: int  # The one that counted last, or -1.
     held: Words
 
 

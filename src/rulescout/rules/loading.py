@@ -17,7 +17,17 @@ from rulescout.rules.layout import (
     scene_of,
     thing_at,
 )
-from rulescout.rules.tracks import BORN, HEADING, HOME_X, HOME_Y, MOVED, heading_of, next_step, period_of
+from rulescout.rules.tracks import (
+    BORN,
+    HEADING,
+    HOME_X,
+    HOME_Y,
+    MOVED,
+    PRESSED,
+    heading_of,
+    next_step,
+    period_of,
+)
 
 
 @kernel
@@ -68,6 +78,7 @@ def load(tables: Words, state: Words, tracks: Words, avatar: int) -> None:
         thing.heading, thing.period = heading_of(track, breed), period_of(track, breed)
         if row == avatar:
             board.avatar, book.home_x, book.home_y = index, track[HOME_X], track[HOME_Y]
+            board.button = track[PRESSED]
     book.fixed_links = book.links
 
 

@@ -118,6 +118,7 @@ def _motion(motion: Motion) -> str:
         motion.keeps and f", keeping its way {_number(motion.keeps * 100)}% of the time",
         motion.turns_first and ", turning first",
         motion.keeps_going and ", never stopping",
+        motion.sticks and f", repeating the last button {_number(motion.sticks * 100)}% of the time",
     ]
     step = "one cell" if motion.speed == 1 else f"{_number(motion.speed)} cells"
     return f"{either(motion.kinds)} moves {step} {way}" + "".join(text for text in remarks if text)

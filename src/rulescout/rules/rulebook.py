@@ -67,6 +67,10 @@ class Rulebook:
         others = {kind for rule in edges if not rule.is_exception for kind in rule.subjects}
         return frozenset(kind for rule in plain if rule.does("wraps") for kind in rule.subjects) - others
 
+    @property
+    def winnable(self) -> bool:
+        return any(end.outcome == "win" for end in self.endings) or any(r.does("win") for r in self.rules)
+
     def buttons_of(self, form: str) -> set[str]:
         """The buttons that do something to the avatar in this form."""
         steering = self.motion_of.get(form, Motion(())).buttons

@@ -2,7 +2,7 @@
 
 from rulescout.core.kernel import Words, entry, kernel
 from rulescout.core.observation import LOSE, RUNNING, WIN
-from rulescout.rules.board import enter, gather, gather_ahead, keep_links, off_screen, sweep
+from rulescout.rules.board import draw, enter, gather, gather_ahead, keep_links, off_screen, sweep
 from rulescout.rules.firing import applies, fire
 from rulescout.rules.kinetics.glide import glide
 from rulescout.rules.layout import (
@@ -130,7 +130,10 @@ def step(tables: Words, state: Words, action: int) -> None:
     if board.outcome != RUNNING:
         return
     board.tick += 1
-    book.button, book.listed = action, 0
+    sticks = breed_of(scene, thing_at(scene, board.avatar).kind).sticks if board.avatar >= 0 else 0
+    if not (sticks and board.button >= 0 and draw(scene) < sticks):
+        board.button = action
+    book.button, book.listed = board.button, 0
     for which in range(LISTS):
         book.lengths[which] = 0
     _hold(scene)
@@ -147,7 +150,11 @@ def step(tables: Words, state: Words, action: int) -> None:
         for turn in range(book.lengths[stage]):
             handle = item(scene, stage, turn)
             if stage != EARLY or not thing_at(scene, handle).shoved:
-                _resolve(scene, handle, stage)
+                # A bounce off one thing may send a diagonal mover into another.
+                for _ in range(
+                    1 + (stage == EARLY and breed_of(scene, thing_at(scene, handle).kind).diagonal)
+                ):
+                    _resolve(scene, handle, stage)
     keep_links(scene, book.fixed_links)
     if book.lengths[REMOVED]:
         sweep(scene)

@@ -8,14 +8,16 @@ from rulescout.rules.layout import BUTTON, DIAGONAL, NO_WAY, STRAIGHT, Breed, ac
 
 # Tracks are an observation's table, sorted by id, with these further columns.
 # GAP is the ticks between its last two steps, or 0. LAUNCH is the way that the avatar faced if it was born
-# beside it. HOME is where it was first seen.
-BORN, MOVED, STRIDE, HEADING, GAP, LAUNCH, HOME_X, HOME_Y, BEFORE = range(6, 15)
-COLUMNS = 15
+# beside it. HOME is where it was first seen. PRESSED is the last button, for the avatar, or -1.
+BORN, MOVED, STRIDE, HEADING, GAP, LAUNCH, HOME_X, HOME_Y, PRESSED, BEFORE = range(6, 16)
+COLUMNS = 16
 NEVER = -1
 FACINGS = {(0, -1): 0, (-1, 0): 1, (0, 1): 2, (1, 0): 3}
 
 
-def track(seen: Observation, earlier: Words | None = None, earlier_avatar: int = -1) -> tuple[Words, int]:
+def track(
+    seen: Observation, earlier: Words | None = None, earlier_avatar: int = -1, button: int = -1
+) -> tuple[Words, int]:
     """The tracks of `seen` and the avatar's row in them, or -1. BEFORE is each one's row in `earlier`."""
     tracks = np.empty((len(seen.table), COLUMNS), np.int32)
     tracks[:, :BORN] = seen.table[np.argsort(seen.table[:, ID], kind="stable")]
@@ -28,6 +30,7 @@ def track(seen: Observation, earlier: Words | None = None, earlier_avatar: int =
         tracks[avatar, HEADING] = FACINGS[seen.facing]
     if avatar >= 0 and earlier is not None:
         _launch(tracks, avatar, seen.cell)
+        tracks[avatar, PRESSED] = button
     return tracks, avatar
 
 
@@ -66,7 +69,7 @@ def follow(earlier: Words, earlier_avatar: int, tracks: Words, avatar: int, tick
         if row == avatar and before < 0:
             before = earlier_avatar
         now[BORN], now[MOVED], now[STRIDE], now[HEADING], now[BEFORE] = tick, NEVER, 0, NO_WAY, before
-        now[GAP], now[LAUNCH], now[HOME_X], now[HOME_Y] = 0, NO_WAY, now[X], now[Y]
+        now[GAP], now[LAUNCH], now[HOME_X], now[HOME_Y], now[PRESSED] = 0, NO_WAY, now[X], now[Y], -1
         if before < 0:
             continue
         then = earlier[before]

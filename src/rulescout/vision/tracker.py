@@ -11,31 +11,38 @@ Indices = NDArray[np.intp]
 
 # Of a kind this common, whatever has not moved is taken to be itself, which keeps matching quick.
 _CROWD = 100
+_FORMATION = 4
 _PLACE = slice(X, Y + 1)
-# Beside an observation's columns: the last step taken, whether it was taken in the last tick, and for how many
-# ticks the object has been missing.
+# Beside an observation's columns: the last step taken, whether it was taken in the last tick, and for how
+# many ticks the object has been missing.
 _STEP, _MOVING, _MISSED = slice(6, 8), 8, 9
 
 
 class Tracker:
-    """Follows one episode. An object moves at most `reach` pixels a tick, unless it is alone of its kind.
+    """Follows one episode. An object moves at most `reach` pixels a tick, unless it was always alone.
 
-    Given the `screen`'s width and height, what leaves at one edge may come back at the other. With `patience`,
-    an object that is not seen for up to so many ticks is expected to go on as it went, and none ever leaps.
+    Given the `screen`'s width and height, what leaves at one edge may come back at the other. With
+    `patience`, an object that is not seen for up to so many ticks is expected to go on as it went, and none
+    ever leaps.
     """
 
     def __init__(self, reach: int, screen: tuple[int, int] | None = None, patience: int = 0) -> None:
         self._reach, self._screen, self._patience = reach, screen, patience
         self._known: Rows = np.empty((0, _MISSED + 1), np.int32)
         self._ids = 0
+        self._loners: set[int] | None = None
+        """The kinds that have had just one object all along."""
 
     def follow(self, rows: Rows) -> Rows:
         """From rows of kind, x, y, w and h, the table of an observation. The rows keep their order."""
         old, now = self._known, np.zeros((len(rows), _MISSED + 1), np.int32)
         now[:, ID], now[:, KIND : _STEP.start] = -1, rows
-        for kind in np.unique(now[:, KIND]):
+        kinds, counts = np.unique(now[:, KIND], return_counts=True)
+        alone = set() if self._patience else set(kinds[counts == 1].tolist())
+        self._loners = loners = alone if self._loners is None else self._loners & alone
+        for kind in kinds.tolist():
             then, here = np.flatnonzero(old[:, KIND] == kind), np.flatnonzero(now[:, KIND] == kind)
-            earlier, later = self._match(old[then], now[here])
+            earlier, later = self._match(old[then], now[here], kind in loners)
             then, here = then[earlier], here[later]
             step = self._steps(old[then, _PLACE], now[here, _PLACE])
             step = np.where(old[then, _MISSED, None] > 0, old[then, _STEP], step)
@@ -59,20 +66,31 @@ class Tracker:
         size = np.array(self._screen, np.int32)
         return (steps + size // 2) % size - size // 2
 
-    def _match(self, old: Rows, now: Rows) -> tuple[Indices, Indices]:
+    def _match(self, old: Rows, now: Rows, alone: bool) -> tuple[Indices, Indices]:
         """Pairs of rows that are the same object."""
         if len(old) == len(now) and (
-            (len(old) == 1 and not self._patience)
-            or (np.array_equal(old[:, _PLACE], now[:, _PLACE]) and not old[:, _MOVING].any())
+            alone or (np.array_equal(old[:, _PLACE], now[:, _PLACE]) and not old[:, _MOVING].any())
         ):
             return np.arange(len(old)), np.arange(len(old))
         if len(old) <= _CROWD:
-            return self._assign(old, now)
+            return self._assign_in_step(old, now)
         places = [(rows[:, X].astype(np.int64) << 32) + rows[:, Y] for rows in (old, now)]
         _, earlier, later = np.intersect1d(places[0], places[1], return_indices=True)
         left, come = np.setdiff1d(np.arange(len(old)), earlier), np.setdiff1d(np.arange(len(now)), later)
         gone, found = self._assign(old[left], now[come])
         return np.concatenate([earlier, left[gone]]), np.concatenate([later, come[found]])
+
+    def _assign_in_step(self, old: Rows, now: Rows) -> tuple[Indices, Indices]:
+        """If most took one step, expect it of all. Else a gap in their row would seem to be at its end."""
+        earlier, later = self._assign(old, now)
+        if len(earlier) < _FORMATION or len(old) == len(now):
+            return earlier, later
+        steps, counts = np.unique(now[later, _PLACE] - old[earlier, _PLACE], axis=0, return_counts=True)
+        if 2 * counts.max() <= len(earlier) or not steps[counts.argmax()].any():
+            return earlier, later
+        expected = old.copy()
+        expected[:, _STEP], expected[:, _MOVING] = steps[counts.argmax()], 1
+        return self._assign(expected, now)
 
     def _assign(self, old: Rows, now: Rows) -> tuple[Indices, Indices]:
         # Squares, so that a row which shifts as one is not read as its last member leaping to the front.
@@ -82,9 +100,9 @@ class Tracker:
         moving = old[:, None, _MOVING] == 1
         costs = np.minimum(length + 0.1 * moving, swerve + 0.1 * ~moving) / self._reach**2
         near = abs(steps).max(axis=2, initial=0) <= self._reach * (1 + old[:, None, _MISSED] / 4)
-        # Only what was heading for an edge comes back at the far one.
+        # Only what may have been heading for an edge comes back at the far one.
         wraps = (steps != now[None, :, _PLACE] - old[:, None, _PLACE]).any(axis=2)
-        near &= ~wraps | (swerve == 0)
+        near &= ~wraps | (swerve == 0) | (~old[:, None, _STEP].any(axis=2) & (length == 1))
         earlier, later = linear_sum_assignment(np.where(near, costs, 8))
         kept = near[earlier, later]
         return earlier[kept], later[kept]
