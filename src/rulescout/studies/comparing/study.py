@@ -65,8 +65,6 @@ def diff(
     start, builds = time.process_time(), (make(old), make(new))
     for build in builds:
         check_shows_objects(build)
-    for build in builds:
-        check_shows_objects(build)
     for level in levels or ():
         if not any(level in build.levels for build in builds):
             raise InputError(f"neither build has a level {level}")
