@@ -144,10 +144,9 @@ def _by_learned_rules(
 def checked_strategy(game: str, rulebook: Rulebook, trace: Trace) -> Strategy | None:
     """The strategy that a rulebook gives for the levels of a trace, each step checked by intervention."""
     from rulescout.agents.strategies.learned.intervention import check
-    from rulescout.agents.strategies.learned.steps import outline, reasons_from
+    from rulescout.agents.strategies.learned.steps import openings, outline, reasons_from
 
-    starts = {episode.level: episode.observations[0] for episode in trace.episodes}
-    reasons = reasons_from(rulebook, starts.values()) if rulebook.players else {}
+    reasons = reasons_from(rulebook, openings(rulebook, trace.episodes)) if rulebook.players else {}
     if not (strategy := outline(game, rulebook, reasons)):
         return None
     wins = [episode for episode in trace.episodes if episode.won]

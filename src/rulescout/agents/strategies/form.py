@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -41,7 +41,7 @@ class Strategy:
     """Steps in the order of play. `lore` is for a GDL game, `rulebook` for one whose rules were learned."""
 
     game: str
-    steps: tuple[Step, ...]
+    steps: Annotated[tuple[Step, ...], msgspec.Meta(max_length=200)]
     avoid: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """What is known of the threats, in words."""
@@ -96,8 +96,12 @@ def load_strategy(path: Path | str) -> Strategy:
     except (msgspec.MsgspecError, RecursionError) as error:
         raise InputError(f"is not a strategy: {error}", path) from None
     for number, step in enumerate(strategy.steps, 1):
+        if not (step.words + step.why + step.check).isprintable():
+            raise InputError(f"step {number} holds a control character", path)
         if step.serves is not None and not number < step.serves <= len(strategy.steps):
             raise InputError(f"step {number} must serve a later step, not step {step.serves}", path)
+    if not "".join((strategy.game, *strategy.avoid, *strategy.notes)).isprintable():
+        raise InputError("holds a control character in its name or its notes", path)
     return strategy
 
 

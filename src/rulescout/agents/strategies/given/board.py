@@ -48,7 +48,7 @@ class Board:
         """For each cell, the cells next to it and the action that leads there."""
         self._distances: dict[Cell, dict[Cell, int]] = {}
         if not any(map(self._steer, sorted(self.starts, key=lambda piece: piece != self.role))):
-            raise NoGridError("it has no piece that the player steers on a grid")
+            raise NoGridError("it shows no piece that the player steers cell by cell on a grid")
         shared = set.intersection(*(set(symbols(action)) for action in self.steps))
         self.directions = {
             s: step for action, step in self.steps.items() for s in set(symbols(action)) - shared
@@ -98,7 +98,7 @@ class Board:
 
     def _steer(self, piece: str) -> bool:
         """Map the board as `piece` would walk it, and say whether the player's moves make it walk."""
-        shifts: dict[str, Cell | None] = {}
+        shifts: dict[str, Cell] = {}
         self.exits, queue = {}, [self.starts[piece], *self.starts.values()]
         for cell in queue:
             if cell in self.exits or len(self.exits) > _MOST_CELLS:
@@ -106,21 +106,18 @@ class Board:
             legal = self.staged(self.initial, {piece: cell}).prove(("legal", self.role, ANY))
             ways = {}
             for action in sorted(kif(answer[2]) for answer in legal):
-                shifts[action] = shifts.get(action) or self._shift(piece, cell, action, action in shifts)
-                if shift := shifts[action]:
+                if (shift := self._shift(piece, cell, action)) and shifts.setdefault(action, shift) == shift:
                     ways[cell[0] + shift[0], cell[1] + shift[1]] = action
             if not ways and not self.exits:
                 return False
             # By place, not by name, so that renaming a game changes no route.
             self.exits[cell] = dict(sorted(ways.items()))
             queue += ways
-        self.avatar, self.steps = piece, {action: shift for action, shift in shifts.items() if shift}
+        self.avatar, self.steps = piece, shifts
         return len(set(self.steps.values())) > 1 and len(self.exits) <= _MOST_CELLS
 
-    def _shift(self, piece: str, cell: Cell, action: str, read: bool) -> Cell | None:
+    def _shift(self, piece: str, cell: Cell, action: str) -> Cell | None:
         """What the rule for a piece's position makes of an action, with every other fact left out."""
-        if read:
-            return None
         alone = Prover(self.theory, [self.at(piece, cell)], ("does", self.role, term_of(action)))
         places = [self.place(arguments(atom)[0]) for atom in alone.prove(("next", self.at(piece)))]
         if len(places) != 1 or not places[0]:

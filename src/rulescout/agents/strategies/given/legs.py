@@ -118,8 +118,7 @@ class Legs:
 
     def _do(self, point: Point, task: Task) -> Leg | None:
         domain, method, bits = self._domain, task.method, point.bits & ~task.deletes | task.adds
-        if method.target:
-            assert task.direction
+        if method.target and task.direction:
             cell = point.cell[0] + task.direction[0], point.cell[1] + task.direction[1]
             near = self._things.get(cell, ()) if cell in domain.exits[point.cell] else ()
             piece = next((piece for piece in near if domain.kinds[piece] == method.target), None)

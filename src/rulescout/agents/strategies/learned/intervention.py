@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
@@ -22,35 +23,39 @@ from rulescout.rules.rulebook import Rulebook
 
 # A check starts this many moves before a real win finished with the step, which keeps it short.
 _RUN_UP = 12
-_STEPS_A_MOVE, _SPARE_MOVES, _MOST_MOVES = 250, 30, 200
-_SURVEY_MOVES, _TRIES = 10, 2
+_SPARE_MOVES, _MOST_MOVES, _SURVEY_MOVES = 30, 200, 10
+# The simulated steps a move of each try at a win.
+_EFFORTS = 250, 500, 1000, 1000
 
 
 def check(rulebook: Rulebook, actions: Sequence[str], reason: Reason, wins: Sequence[Episode]) -> str:
     """In words, what becomes of the win without a step. `wins` are real episodes to start from."""
     wanted = next((link for link in reversed(reason.chain) if isinstance(link, Phrase)), None)
-    moments = [(len(won.actions) - tick, tick, won) for won in wins if (tick := _last_need(won, wanted)) >= 0]
+    moments = [(len(won.actions) - tick, tick, won) for won in wins if (tick := _last_need(won, reason, wanted)) >= 0]
     moments.sort(key=lambda moment: moment[0])
-    for seed, (left, tick, episode) in enumerate((moments * _TRIES)[:_TRIES]):
+    for seed, (steps, (left, tick, episode)) in enumerate(zip(_EFFORTS, cycle(moments), strict=False)):
         seen = Vocabulary(rulebook.kinds).translate(episode.observations[max(0, tick - _RUN_UP)])
         most = min(2 * (left + _RUN_UP) + _SPARE_MOVES, _MOST_MOVES)
-        if moves := _imagine(rulebook, rulebook, actions, seen, most, seed):
+        if moves := _imagine(rulebook, rulebook, actions, seen, most, Pilot(seed, steps)):
             change, altered, start = _without(rulebook, seen, reason, wanted)
             patience = min(most, 2 * moves + _SPARE_MOVES)
             where = f"level {episode.level} from move {seen.tick}"
-            if other := _imagine(altered, rulebook, actions, start, patience, seed):
+            if other := _imagine(altered, rulebook, actions, start, patience, Pilot(seed, steps)):
                 return f"not needed in the model: {change}, {where} is still won, in {other} moves"
             return f"{change}, the win goes: the model wins {where} in {moves} moves, and then finds no win"
     return "not confirmed: the model found no win to take away"
 
 
-def _last_need(episode: Episode, wanted: Phrase | None) -> int:
-    """The last tick before a step's outcome held for the first time, or -1 if it always held."""
-    for tick, seen in enumerate(episode.observations[:-1] if wanted else ()):
+def _last_need(episode: Episode, reason: Reason, wanted: Phrase | None) -> int:
+    """The last tick at which a step was still to be done, or -1."""
+    met_later = False
+    for tick, seen in reversed(list(enumerate(episode.observations))):
         present = frozenset(seen.kinds[kind] for kind in np.unique(seen.table[:, KIND]).tolist())
-        if wanted and Facts(None, present, holdings(seen)).meet(wanted):
-            return tick - 1
-    return len(episode.actions) - 1
+        met = Facts(None, present, holdings(seen)).meet(wanted) if wanted else None
+        if met_later and not met and (not reason.kinds or present.intersection(reason.kinds)):
+            return tick
+        met_later |= met is not False
+    return -1
 
 
 def _without(
@@ -78,13 +83,13 @@ def _without(
 
 
 def _imagine(
-    rules: Rulebook, hoped: Rulebook, actions: Sequence[str], seen: Observation, most: int, seed: int
+    rules: Rulebook, hoped: Rulebook, actions: Sequence[str], seen: Observation, most: int, pilot: Pilot
 ) -> int:
     """In how many moves scout's search wins in the model of `rules`, or 0.
 
     Where those rules suggest nothing, it is steered by `hoped`, so that it does try.
     """
-    model, pilot, belief = Model(rules, actions), Pilot(seed, _STEPS_A_MOVE), Belief(seen)
+    model, belief = Model(rules, actions), Belief(seen)
     state, facts, guide = belief.state(model), None, None
     for move in range(most):
         if facts != facts_of(belief) or move % _SURVEY_MOVES == 0:

@@ -1,9 +1,11 @@
 """The steps that a rulebook calls for, each with the rules that make it necessary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from rulescout.agents.strategies.form import Step, Strategy
 from rulescout.core.observation import Observation
+from rulescout.core.trace import Episode
 from rulescout.core.vocabulary import Vocabulary
 from rulescout.plan.subgoals import FATAL, Reason, harms
 from rulescout.plan.survey import Survey
@@ -11,6 +13,8 @@ from rulescout.rules.belief import Belief
 from rulescout.rules.language import Phrase, Rule
 from rulescout.rules.printer import conditions, either, name, sentence
 from rulescout.rules.rulebook import Rulebook
+
+_LATEST_OPENING, _OPENING_STRIDE = 200, 20
 
 
 def survey_of(rulebook: Rulebook, seen: Observation) -> Survey:
@@ -29,7 +33,20 @@ def reasons_from(rulebook: Rulebook, starts: Iterable[Observation]) -> dict[str,
                 order.insert(place, words)
                 reasons[words] = aim.reasons[words]
             place = order.index(words)
-    return {words: reasons[words] for words in order}
+    return {words: reasons[words] for words in order if not _subsumed(reasons[words], reasons.values())}
+
+
+def _subsumed(reason: Reason, others: Iterable[Reason]) -> bool:
+    """Whether another step does the same to more kinds."""
+    alike = (other for other in others if (other.verb, other.chain) == (reason.verb, reason.chain))
+    return any(set(reason.kinds) < set(other.kinds) for other in alike)
+
+
+def openings(rulebook: Rulebook, episodes: Iterable[Episode]) -> Iterator[Observation]:
+    """For each level, an early moment that calls for some step. What must be hit may not be there at first."""
+    for episode in {episode.level: episode for episode in episodes}.values():
+        early = episode.observations[:_LATEST_OPENING:_OPENING_STRIDE]
+        yield from islice((seen for seen in early if reasons_from(rulebook, [seen])), 1)
 
 
 def outline(game: str, rulebook: Rulebook, reasons: dict[str, Reason]) -> Strategy | None:
