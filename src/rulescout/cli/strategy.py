@@ -1,7 +1,6 @@
 """`rulescout strategy`."""
 
 import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -43,7 +42,7 @@ def strategy(
     from rulescout.agents.strategies.form import load_strategy
     from rulescout.cli.folders import claim_folder
     from rulescout.cli.screen import ensure_compiled, progress
-    from rulescout.studies.strategies import find_strategy, open_game, run_course
+    from rulescout.studies.strategies import check_sources, find_strategy, open_game, run_course
 
     if sources and stored:
         raise InputError("--from learns and --run does not; choose one")
@@ -55,7 +54,8 @@ def strategy(
     if stored:
         course = run_course(name, opened, known[0], chosen, seed)
         _show(course, log, as_json, None, ())
-        sys.exit(0 if course.mastered else 1)
+        return
+    check_sources(known, opened)
     folder = claim_folder(name, out, (STRATEGY_FILE, _LOG_FILE, _PAGE), overwrite)
     with progress() as bars:
         task = bars.add_task("Experimenting", total=None, unit="moves")

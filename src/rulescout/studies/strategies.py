@@ -55,14 +55,18 @@ def find_strategy(
     if min(trials, moves) < 1:
         raise InputError(f"learning needs at least one trial and one move, not {trials} and {moves}")
     sources = [sources] if isinstance(sources, Strategy) else sources
-    if not all(source.lore and isinstance(opened, GdlGame) for source in sources):
-        raise InputError("a strategy can be adapted only from one GDL game to another; any other can be run")
+    check_sources(sources, opened)
     if isinstance(opened, GdlGame):
         course = _by_given_rules(name, opened, sources, index(trials), index(seed), watch)
     else:
         course = _by_learned_rules(name, opened, levels, index(moves), index(seed), watch)
     course.seconds = time.process_time() - start
     return course
+
+
+def check_sources(sources: Sequence[Strategy], game: World | GdlGame) -> None:
+    if not all(source.lore and isinstance(game, GdlGame) for source in sources):
+        raise InputError("a strategy can be adapted only from one GDL game to another; any other can be run")
 
 
 def run_strategy(game: Game | GdlGame, strategy: Strategy, level: int = 0, seed: int = 0) -> Trial:

@@ -189,7 +189,8 @@ class Domain(Board):
             for piece in self.starts
         }
         kinds: dict[str, str] = {}
-        for piece in (piece for piece in traits if piece not in kinds):
+        sizes = Counter(traits.values())
+        for piece in (p for p in sorted(traits, key=lambda p: -sizes[traits[p]]) if p not in kinds):
             members = [other for other in traits if traits[other] == traits[piece]]
             telling = traits[piece].difference(*(traits[other] for other in traits if other not in members))
             words = {kif(part) for trait in telling for part in arguments(trait)} - {

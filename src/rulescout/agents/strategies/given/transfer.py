@@ -45,15 +45,15 @@ def roles(domain: Domain) -> dict[str, str]:
     ]
     names = {name for rule in spelt for _, leaves in rule for _, name in leaves if not is_variable(name)}
     colours = {name: name if name in _KEYWORDS else "" for name in names}
-    colours |= {name: str(step) for name, step in domain.directions.items()}
-    ordinals = {name for name in names if whole(name) is not None}
-    found: dict[str, list[str]] = {name: [] for name in sorted(names - _KEYWORDS - ordinals)}
+    colours |= dict.fromkeys(domain.directions, "direction")
+    numerals = {name for name in names if whole(name) is not None}
+    ranks = {name: rank for name in names if (rank := domain.order.rank(name)) is not None}
+    found: dict[str, list[str]] = {name: [] for name in sorted(names - _KEYWORDS - numerals)}
     for _ in range(_ROUNDS):
-        uses: dict[str, set[object]] = {name: {colours[name]} for name in found}
+        uses: dict[str, set[object]] = {name: {colours[name], ranks.get(name)} for name in found}
+        shown = colours | dict.fromkeys(ranks, "?")
         for rule in spelt:
-            shapes = [
-                _digest([sign, *((p, colours.get(n, "?")) for p, n in leaves)]) for sign, leaves in rule
-            ]
+            shapes = [_digest([sign, *((p, shown.get(n, "?")) for p, n in leaves)]) for sign, leaves in rule]
             for shape, (_, leaves) in zip(shapes, rule, strict=True):
                 for path, name in leaves:
                     uses.get(name, set()).add((path, shape, _digest(shapes)))

@@ -58,7 +58,9 @@ def warnings(lore: Lore) -> Iterator[str]:
     for habit in lore.habits:
         yield f"{habit.kind} {manner(habit.gait)}" + f" while {listed(habit.given)}" * bool(habit.given)
     for harm in lore.harms:
-        yield f"{harm.source} costs {harm.points or 'no'} health" + f" while {listed(harm.given)}" * bool(harm.given)
+        yield f"{harm.source} costs {harm.points or 'no'} health" + f" while {listed(harm.given)}" * bool(
+            harm.given
+        )
 
 
 def condition(domain: Domain, proof: Proof) -> str:

@@ -31,7 +31,9 @@ _EFFORTS = 250, 500, 1000, 1000
 def check(rulebook: Rulebook, actions: Sequence[str], reason: Reason, wins: Sequence[Episode]) -> str:
     """In words, what becomes of the win without a step. `wins` are real episodes to start from."""
     wanted = next((link for link in reversed(reason.chain) if isinstance(link, Phrase)), None)
-    moments = [(len(won.actions) - tick, tick, won) for won in wins if (tick := _last_need(won, reason, wanted)) >= 0]
+    moments = [
+        (len(won.actions) - tick, tick, won) for won in wins if (tick := _last_need(won, reason, wanted)) >= 0
+    ]
     moments.sort(key=lambda moment: moment[0])
     for seed, (steps, (left, tick, episode)) in enumerate(zip(_EFFORTS, cycle(moments), strict=False)):
         seen = Vocabulary(rulebook.kinds).translate(episode.observations[max(0, tick - _RUN_UP)])

@@ -43,7 +43,7 @@ def _subsumed(reason: Reason, others: Iterable[Reason]) -> bool:
 
 
 def openings(rulebook: Rulebook, episodes: Iterable[Episode]) -> Iterator[Observation]:
-    """For each level, an early moment that calls for some step. What must be hit may not be there at first."""
+    """For each level, an early moment that calls for some step. Its target may not be there at first."""
     for episode in {episode.level: episode for episode in episodes}.values():
         early = episode.observations[:_LATEST_OPENING:_OPENING_STRIDE]
         yield from islice((seen for seen in early if reasons_from(rulebook, [seen])), 1)
