@@ -1,11 +1,13 @@
 """Which learning goal to pursue next, and the experiment for it."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import replace
 from typing import NamedTuple
 
 from rulescout.agents.strategies.given.credit import Bookkeeper
 from rulescout.agents.strategies.given.domain import Domain
+from rulescout.agents.strategies.given.influence import links
 from rulescout.agents.strategies.given.lore import IT, Amount, Habit, Lore
 from rulescout.agents.strategies.given.network import Aim, Hope, Network
 from rulescout.agents.strategies.given.options import Options, attainable, pickups
@@ -13,6 +15,7 @@ from rulescout.agents.strategies.given.pursuit import habit_of
 from rulescout.agents.strategies.given.ranging import aimless
 from rulescout.agents.strategies.given.routes import QUICK, THOROUGH, Route, Router
 from rulescout.agents.strategies.given.scene import Scene
+from rulescout.agents.strategies.given.terms import term_of
 from rulescout.agents.strategies.given.wording import listed, reach_of
 from rulescout.agents.strategies.log import LearningGoal
 
@@ -64,6 +67,19 @@ class Agenda:
     def route(self, scene: Scene, aim: Aim, lore: Lore | None = None, most: int = QUICK) -> Route | None:
         network = Network(self._domain, lore or self._lore, scene, aim)
         return Router(network, self._options, self._books.visited).route(most=most)
+
+    def foresee(self, scene: Scene) -> tuple[Route, Lore] | None:
+        """A route to the win that supposes as little as it can, and the lore with those suppositions."""
+        gaps, lore = self._gaps(scene), deepcopy(self._lore)
+        likely = tuple(hope for hope in (*gaps.weapons, *gaps.openers) if hope.doubt == _DOUBT)
+        aims = Aim(win=True, wary=True), Aim(win=True), Aim(win=True, hopes=likely)
+        if not (route := next(filter(None, (self.route(scene, aim) for aim in aims)), None)):
+            return None
+        for hope in dict.fromkeys(leg.task.hope for leg in route.legs if leg.task.hope):
+            lore.methods.append(hope.method)
+            if hope.shape:
+                lore.shapes[aimless(self._domain, hope.method.action)] = hope.shape
+        return route, lore
 
     def _plans(self, scene: Scene) -> Iterator[Plan]:
         # A trial's first move is worth more thought, once a quick look has let a trial go by.
@@ -151,9 +167,9 @@ class Agenda:
             elif not tested and not option.target:
                 plain.append(Hope(guess))
             elif not tested and option.target in threats:
-                # What the avatar had to make is likelier to be of use than what lay about.
-                made = any(m.action and set(m.adds) & set(option.needs) for m in lore.methods)
-                openers.append(Hope(replace(guess, adds=(_OPENED,)), None, _DOUBT * (1 if made else 4)))
+                piece = next(piece for piece in domain.things if domain.kinds[piece] == option.target)
+                likely = links(domain, option.action, piece, map(term_of, within))
+                openers.append(Hope(replace(guess, adds=(_OPENED,)), None, _DOUBT * (1 if likely else 4)))
         return _Gaps(tuple(plain), tuple(weapons), tuple(openers), *self._aids(within))
 
     def _aids(self, within: set[str]) -> tuple[tuple[str, ...], Lore]:

@@ -1,5 +1,8 @@
 """What influences what: the facts and moves that a conclusion can depend on, read off the rules."""
 
+from collections.abc import Iterable
+
+from rulescout.agents.strategies.given.board import Board
 from rulescout.agents.strategies.given.proofs import Prover, Theory
 from rulescout.agents.strategies.given.terms import Binding, blanked, match, term_of
 from rulescout.core.rulesheet import DISTINCT, DOES, TRUE, Relation, Rule, Term, relation, substitute
@@ -66,3 +69,19 @@ class Causes:
         return match(pattern, term, binding) and all(
             self._prover.prove(substitute(g, binding)) for g in guards
         )
+
+
+def links(board: Board, move: str, piece: str, facts: Iterable[Term]) -> bool:
+    """Whether a rule about a move ties it to a piece by types and properties, wherever either may be."""
+    theory, prover = board.theory, Prover(board.theory, facts)
+    for rule in theory.sheet.rules:
+        atoms = [atom for atom, positive in rule.body if positive]
+        binding: Binding = {}
+        if any(relation(a) == DOES and match(a[2], blanked(term_of(move), {}), binding) for a in atoms):
+            tables = (
+                a for a in atoms if relation(a) in theory.facts.atoms and not theory.rules.get(relation(a))
+            )
+            traits = (a for a in atoms if relation(a) == TRUE and relation(a[1]) not in board.coordinates)
+            if any(piece in values.values() for values in prover.solve([*traits, *tables], binding)):
+                return True
+    return False

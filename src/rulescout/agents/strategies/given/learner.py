@@ -142,7 +142,7 @@ class Learner:
         if scene.won and by_strategy:
             self._runs, ending = self._runs + 1, "won by the strategy"
         elif scene.won:
-            self._keep(deeds_done(self._domain, self._trace))
+            self._keep(deeds_done(self._domain, self._trace), deepcopy(self._lore))
             ending = "won, and lifted to a strategy"
             if course.strategy and not self._agenda.route(self._start, Aim(True, course.strategy.steps)):
                 self._draft()  # The win owed something to luck.
@@ -169,15 +169,15 @@ class Learner:
 
     def _draft(self) -> None:
         """Make a strategy of the route that the lore shows to a win, if it shows one."""
-        routes = (self._agenda.route(self._start, Aim(win=True, wary=wary)) for wary in (True, False))
-        if route := next(filter(None, routes), None):
-            self._keep(deeds_planned(self._domain, route.legs, pickups(self._domain, self._lore)))
+        if foreseen := self._agenda.foresee(self._start):
+            route, lore = foreseen
+            self._keep(deeds_planned(self._domain, route.legs, pickups(self._domain, lore)), lore)
 
-    def _keep(self, deeds: Iterable[Deed]) -> None:
+    def _keep(self, deeds: Iterable[Deed], lore: Lore) -> None:
         def works(steps: tuple[Step, ...]) -> bool:
-            return bool(self._agenda.route(self._start, Aim(True, steps, wary=True)))
+            return bool(self._agenda.route(self._start, Aim(True, steps, wary=True), lore))
 
-        domain, lore = self._domain, deepcopy(self._lore)
+        domain = self._domain
         threats = {
             *(harm.source for harm in lore.harms if harm.points),
             *(habit.kind for habit in lore.habits),

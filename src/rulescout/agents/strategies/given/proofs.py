@@ -136,6 +136,10 @@ class Prover:
             raise TooHardError from None
         return {answer: proofs for answer, proofs in found.items() if match(atom, answer, {})}
 
+    def solve(self, atoms: Iterable[Term], binding: Binding) -> Iterator[Binding]:
+        """Each way of extending `binding` under which all of `atoms` follow."""
+        return (values for values, _ in self._satisfy(list(map(Literal, atoms)), 0, binding, _GIVEN))
+
     def _answers(self, call: Term) -> Answers:
         name, theory = relation(call), self._theory
         known = self._known if name in theory.sheet.dynamic else theory.settled
