@@ -10,7 +10,7 @@ from rulescout.agents.strategies.given.options import Options
 from rulescout.agents.strategies.given.proofs import Proof
 from rulescout.agents.strategies.given.pursuit import GaitFitter, habit_of, mode, pursue
 from rulescout.agents.strategies.given.ranging import Rangefinder, aimless
-from rulescout.agents.strategies.given.scene import Move
+from rulescout.agents.strategies.given.scene import UNHURT, Move
 from rulescout.agents.strategies.given.terms import renamed, symbols
 from rulescout.agents.strategies.given.terms import term_of as term
 from rulescout.agents.strategies.given.wording import effects, listed
@@ -106,7 +106,7 @@ class Bookkeeper:
             # Another thing of this name may be made otherwise, and work.
             needs |= {flag for flag in before.flags if set(symbols(flag)) & set(symbols(move.action))}
         adds = [renamed(flag, {account.target: IT}) for flag in domain.flags(new)]
-        gain = move.after.health - before.health
+        gain = (move.after.health - before.health) * (move.after.health != UNHURT)
         if gain >= 0 and domain.on_avatar.include(option.action) and move.bystanders:
             # A blow taken in the same move hides some of the healing.
             harms = (
@@ -186,7 +186,7 @@ class Bookkeeper:
         """Find the source of a change in the avatar's health, and name the creatures that struck."""
         domain, move, lore = self._domain, account.move, self._lore
         loss = move.before.health - move.after.health
-        if move.action not in domain.steps and any(m.heals for m in lore.methods if m.action == move.action):
+        if move.after.health == UNHURT or any(m.heals for m in lore.methods if m.action == move.action):
             return None
         gear = domain.among(domain.on_avatar, move.before.flags)
         strikers = move.strikers if loss > 0 or (gear and domain.vital) else []

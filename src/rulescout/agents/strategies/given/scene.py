@@ -42,7 +42,8 @@ class Scene:
                 margin = domain.margin(values.get(quantity, vital.value))
                 # Where only the very threshold is fatal, what has passed it can never be defeated.
                 self.points[piece] = margin if margin >= 0 else UNHURT * domain.exact
-        self.health = self.points[domain.avatar]
+        # Careless rules may also leave the avatar with no value at all, and then nothing can hurt it.
+        self.health = UNHURT if vital and vital.quantity not in values else self.points[domain.avatar]
         self.timers = {
             flag: value
             for fact, (quantity, value) in amounts.items()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, pairwise
 
 import numpy as np
 
@@ -35,6 +35,7 @@ def check(rulebook: Rulebook, actions: Sequence[str], reason: Reason, wins: Sequ
         (len(won.actions) - tick, tick, won) for won in wins if (tick := _last_need(won, reason, wanted)) >= 0
     ]
     moments.sort(key=lambda moment: moment[0])
+    verdict = "not confirmed: the model found no win to take away"
     for seed, (steps, (left, tick, episode)) in enumerate(zip(_EFFORTS, cycle(moments), strict=False)):
         seen = Vocabulary(rulebook.kinds).translate(episode.observations[max(0, tick - _RUN_UP)])
         most = min(2 * (left + _RUN_UP) + _SPARE_MOVES, _MOST_MOVES)
@@ -43,9 +44,10 @@ def check(rulebook: Rulebook, actions: Sequence[str], reason: Reason, wins: Sequ
             patience = min(most, 2 * moves + _SPARE_MOVES)
             where = f"level {episode.level} from move {seen.tick}"
             if other := _imagine(altered, rulebook, actions, start, patience, Pilot(seed, steps)):
-                return f"not needed in the model: {change}, {where} is still won, in {other} moves"
+                verdict = f"not needed in the model: {change}, {where} is still won, in {other} moves"
+                continue  # Another level may need it.
             return f"{change}, the win goes: the model wins {where} in {moves} moves, and then finds no win"
-    return "not confirmed: the model found no win to take away"
+    return verdict
 
 
 def _last_need(episode: Episode, reason: Reason, wanted: Phrase | None) -> int:
@@ -57,7 +59,9 @@ def _last_need(episode: Episode, reason: Reason, wanted: Phrase | None) -> int:
         if met_later and not met and (not reason.kinds or present.intersection(reason.kinds)):
             return tick
         met_later |= met is not False
-    return -1
+    # A barrier need not be wholly gone: the step was done when there was last less of it.
+    counts = [sum(thing.kind in reason.kinds for thing in seen.objects) for seen in episode.observations]
+    return max((tick for tick, (now, then) in enumerate(pairwise(counts)) if then < now), default=-1)
 
 
 def _without(
