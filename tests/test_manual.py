@@ -14,6 +14,7 @@ PAGES = [
     "README.md",
     "docs/gdl.md",
     "docs/logs.md",
+    "docs/strategies.md",
     *(f"docs/{name}.md" for name in ("python", "knowledge-bases", "mining", "playtesting", "report")),
 ]
 
