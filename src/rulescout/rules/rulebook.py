@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from rulescout.core.display import Displayed
 from rulescout.core.files import replacing
 from rulescout.rules.kinetics.wording import KINETIC
 from rulescout.rules.language import BIRTHS, EDGE, REMOVALS, SHOVES, Ending, Motion, Rule
@@ -11,7 +12,7 @@ from rulescout.rules.printer import FORMAT, aligned, sentences
 
 
 @dataclass(frozen=True, repr=False)
-class Rulebook:
+class Rulebook(Displayed):
     """A model of a game. Its text is the whole of it: `str` gives the text, and `load` reads it back."""
 
     motions: tuple[Motion, ...] = ()
