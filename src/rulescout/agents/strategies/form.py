@@ -1,5 +1,6 @@
 """A strategy: a network of tasks, with what must be known to carry them out."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,6 +16,7 @@ from rulescout.rules.rulebook import Rulebook
 
 FORMAT = 1
 RUNS_TO_MASTER = 2
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
 Verb = Literal["reach", "do", "open", "hit", "defeat", "push", "survive"]
 
@@ -96,11 +98,11 @@ def load_strategy(path: Path | str) -> Strategy:
     except (msgspec.MsgspecError, RecursionError) as error:
         raise InputError(f"is not a strategy: {error}", path) from None
     for number, step in enumerate(strategy.steps, 1):
-        if not (step.words + step.why + step.check).isprintable():
+        if _CONTROL.search(step.words + step.why + step.check):
             raise InputError(f"step {number} holds a control character", path)
         if step.serves is not None and not number < step.serves <= len(strategy.steps):
             raise InputError(f"step {number} must serve a later step, not step {step.serves}", path)
-    if not "".join((strategy.game, *strategy.avoid, *strategy.notes)).isprintable():
+    if _CONTROL.search("".join((strategy.game, *strategy.avoid, *strategy.notes))):
         raise InputError("holds a control character in its name or its notes", path)
     return strategy
 
