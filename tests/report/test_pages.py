@@ -194,6 +194,18 @@ def test_each_command_saves_a_page_that_fits_a_phone(visit, command, arguments, 
     assert text in visit("report.html", width=360).inner_text(selector)
 
 
+def test_the_page_of_footage_infers_the_buttons_and_has_evidence(visit, tmp_path):
+    pytest.importorskip("cv2")
+    from rulescout.report.footage import page_of
+    from rulescout.studies.video.demonstration import Demonstration
+
+    page_of(rulescout.watch(Demonstration((0,), 1)), {}).save(tmp_path / "page.html")
+    tab = visit(tmp_path / "page.html", width=360)
+    tab.fill("#scrub", "30")
+    assert (tab.inner_text("#move").endswith("right"), tab.inner_text("#verdict")) == (True, "As foreseen")
+    assert tab.locator(".rules details:has(.tag.win)", has_text="when right is pressed").count()
+
+
 def test_a_notebook_shows_a_rulebook_and_plays_an_episode(visit, tmp_path, crypt):
     cells = learned("crypt")._repr_html_() + crypt[1]._repr_html_()
     (tmp_path / "cells.html").write_text(f'<meta charset="utf-8">{cells}', encoding="utf-8")

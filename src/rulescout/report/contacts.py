@@ -13,6 +13,7 @@ from rulescout.rules.language import EDGE, Rule
 from rulescout.rules.printer import conditions, name, sentence
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.comparing.topics import powers, topics_of
+from rulescout.vision.moments import CAMERA
 
 _MOST_MOVES = 12_000
 
@@ -84,7 +85,10 @@ def contacts_of(rulebook: Rulebook, episodes: Iterable[Episode]) -> Contacts:
         pair = frozenset((one, other))
         return Cell("nothing" if pair in met and pair not in untested else "untested")
 
-    columns = sorted(rulebook.kinds, key=lambda kind: kind not in players)
+    columns = sorted(
+        (kind for kind in rulebook.kinds if kind != CAMERA or not rulebook.kinetic),
+        key=lambda kind: kind not in players,
+    )
     edged = any(EDGE in rule.others for rule in rulebook.rules)
     columns += [EDGE] * edged
     return Contacts(

@@ -12,6 +12,7 @@ from rulescout.report.film import Film
 from rulescout.rules.language import Motion, Rule
 from rulescout.rules.model import Model
 from rulescout.rules.printer import sentence
+from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.foresight import (
     Line,
     Moment,
@@ -107,16 +108,12 @@ def rule_rows(film: Film, model: Model, moments: Sequence[Moment]) -> list[Row]:
     for line in lines_of(rulebook):
         is_exception = isinstance(line, Rule) and line.is_exception
         asked = [plain, telling] if is_exception or isinstance(line, Motion) else [telling]
-        text = sentence(line).strip() if isinstance(line, Rule) else in_words(line)
-        weight, seen = line.support
-        exhibits = _exhibits(film, model, line, asked, doubted)
-        rows.append(
-            Row(
-                film.sprites.spelled(text, rulebook.kinds),
-                weight if seen else None,
-                seen,
-                exhibits,
-                is_exception,
-            )
-        )
+        rows.append(row_of(film, rulebook, line, _exhibits(film, model, line, asked, doubted)))
     return rows
+
+
+def row_of(film: Film, rulebook: Rulebook, line: Line, exhibits: list[Exhibit]) -> Row:
+    text = sentence(line) if isinstance(line, Rule) else in_words(line)
+    weight, seen = line.support
+    pieces = film.sprites.spelled(text.strip(), rulebook.kinds)
+    return Row(pieces, weight if seen else None, seen, exhibits, indented=text[0] == " ")

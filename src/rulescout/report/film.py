@@ -49,6 +49,8 @@ class Film:
         """Whole episodes, for the replay."""
         self.clips: list[Record] = []
         """Single moves and stills."""
+        self.rate = 6.0
+        """Moves a second."""
         self.left_out = 0
         """How many moves there was no room for."""
         self._shared: dict[Hashable, int] = {}
@@ -113,6 +115,7 @@ class Film:
 
     def text(self) -> str:
         data = {
+            "rate": self.rate,
             "reels": self.reels,
             "clips": self.clips,
             "shared": self._values,

@@ -11,18 +11,20 @@ from PIL import Image
 
 from rulescout.core.files import replacing
 from rulescout.core.observation import ID, KIND, H, Observation, X, Y
-from rulescout.core.trace import Episode, Trace
+from rulescout.core.trace import Episode
 from rulescout.report.movies import write_mp4
 from rulescout.report.page import Page
-from rulescout.report.pages import watch_page
+from rulescout.report.parts import add_contacts
+from rulescout.report.reckoned import Reckoning
 from rulescout.studies.video.watching import Watched
-from rulescout.vision.moments import Moment
+from rulescout.vision.moments import CAMERA, Moment
 from rulescout.vision.reading import Frame
 from rulescout.vision.sheet import Look
 
 _ZOOM = 2
 _PLAYER, _MOVER, _SOLID, _OTHER = (255, 255, 0), (255, 60, 255), (0, 255, 255), (150, 150, 150)
 _MOST_SHOWN = 4000
+_SETTLED = 40  # Footage may open on a fade or a title.
 
 
 def _zoomed(frame: Frame) -> Frame:
@@ -94,16 +96,31 @@ def _observation(watched: Watched, moment: Moment, ids: dict[tuple[int, ...], in
 
 def page_of(watched: Watched, figures: Mapping[str, str]) -> Page:
     scenes, episodes = np.cumsum([moment.fresh for moment in watched.moments]), list[Episode]()
+    stretches = []
     for _, pairs in groupby(
         islice(zip(scenes, watched.moments, strict=True), _MOST_SHOWN), lambda pair: pair[0]
     ):
         ids: dict[tuple[int, ...], int] = {}
-        seen = [
-            replace(_observation(watched, moment, ids), tick=tick) for tick, (_, moment) in enumerate(pairs)
-        ]
+        moments = [moment for _, moment in pairs]
+        seen = [replace(_observation(watched, moment, ids), tick=tick) for tick, moment in enumerate(moments)]
         if any(now.avatar is not None for now in seen) or not watched.rulebook.players:
             episodes.append(Episode(len(episodes), 0, seen, [""] * (len(seen) - 1)))
+            stretches.append(moments)
     pictures = {
         kind: look.image() for kind, number, look in named_looks(watched) if not number and watched.footage
     }
-    return watch_page(watched.name, watched.rulebook, Trace((), episodes), figures, pictures)
+    page = Page(watched.name, "watch", watched.rulebook, episodes, pictures)
+    page.figures, reckoning = dict(figures), Reckoning(page.film, watched.rulebook, watched.cast)
+    if watched.footage:
+        first = watched.footage[0]
+        page.film.rate = first.rate / first.skip
+        page.ground = max(Image.fromarray(list(islice(first, _SETTLED))[-1]).getcolors(1 << 24) or ())[1]
+    for episode, moments in zip(episodes, stretches, strict=True):
+        notes = reckoning.notes(episode, moments)
+        page.film.add_reel(episode, f"Stretch {episode.level + 1}: {len(moments):,} frames", notes)
+    if page.film.reels:
+        page.add("Replay", "replay", predicts=True, plans=False)
+    page.add("Rules", "kinds", names=[kind for kind in watched.rulebook.kinds if kind != CAMERA])
+    page.add("Rules", "rules", rows=reckoning.rows(), weight="right", seen="seen")
+    add_contacts(page, episodes, watched.cast.kinds[: watched.cast.movers])  # Scenery only scrolls.
+    return page

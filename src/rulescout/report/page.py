@@ -53,6 +53,8 @@ class Page:
             k for k, motion in self.rulebook.motion_of.items() if motion.style != "still"
         }
         self.lead = ""
+        self.ground: object = None
+        """The red, green and blue behind the game's pictures, if it has a colour of its own."""
         self.figures: dict[str, str] = {}
         self.sections: dict[str, list[Part]] = {}
 

@@ -1,16 +1,12 @@
 """The pages of the commands that learn a rulebook."""
 
-from collections.abc import Mapping
 from itertools import groupby
-
-from PIL import Image
 
 from rulescout.agents.strategies.form import Course
 from rulescout.core.trace import Episode, Trace
 from rulescout.report.charts import chart
 from rulescout.report.page import Page, title_of
 from rulescout.report.parts import add_curves, add_experiments, add_replay, add_rules, add_strategy
-from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.findings import ACCURACY_HEADER, Findings, span
 from rulescout.studies.playtesting.results import RATE_HEADER, Playtest
 
@@ -43,26 +39,6 @@ def learn_page(findings: Findings, trace: Trace) -> Page:
         )
         page.add_table("Tests", ACCURACY_HEADER, findings.accuracy_rows, note)
     page.arrange("Replay", "Rules", "Contacts", "Strategy")
-    return page
-
-
-def watch_page(
-    name: str,
-    rulebook: Rulebook,
-    trace: Trace,
-    figures: Mapping[str, str],
-    pictures: Mapping[str, Image.Image] | None = None,
-) -> Page:
-    page = Page(name, "watch", rulebook, trace.episodes, pictures)
-    page.figures = dict(figures)
-    titled = [(f"Stretch {n}: {len(e.observations):,} frames", e) for n, e in enumerate(trace.episodes, 1)]
-    # Footage has no buttons to foresee a move from, so the replay shows only what was seen.
-    for title, episode in titled:
-        page.film.add_reel(episode, title)
-    if page.film.reels:
-        page.add("Replay", "replay", predicts=False)
-    page.add("Rules", "kinds", names=rulebook.kinds)
-    page.add("Rules", "text", lines=[" ".join(line.split()) for line in rulebook.lines()])
     return page
 
 

@@ -53,9 +53,10 @@ function showMind(pen) {
   const move = Math.max(frame - 1, 0);
   const plan = film.shared[reel.plans[move]] ?? { rules: [], roaming: [] };
   showPrediction(pen, plan);
+  $("surprise").disabled = nextSurprise() < 0;
+  if (!$("goal")) return;
   $("goal").replaceChildren(plan.goal ? spelled("span", plan.goal) : "These moves were not scout's own.");
   $("reasons").replaceChildren(...plan.rules.map((pieces) => spelled("li", pieces)));
-  $("surprise").disabled = nextSurprise() < 0;
 }
 
 const nextSurprise = () => reel.guesses.findIndex((guess, move) => guess && move >= frame);
@@ -86,7 +87,7 @@ function play() {
   if (frame === lastFrame()) show(0);
   let [then, due] = [performance.now(), 0];
   const tick = (now) => {
-    [then, due] = [now, due + (Math.min(Math.max(now - then, 0), 250) * $("speed").value) / 1000];
+    [then, due] = [now, due + (Math.min(Math.max(now - then, 0), 250) * $("speed").value * film.rate) / 1000];
     if (due >= 1) show(frame + Math.floor(due));
     due %= 1;
     if (frame === lastFrame()) pause();
@@ -128,7 +129,7 @@ if (reel) {
   $("scrub").oninput = () => seek(Number($("scrub").value));
   $("reel").onchange = () => choose($("reel").value, 0);
   if (reel.plans) {
-    $("map").onchange = () => show(frame);
+    $("map")?.addEventListener("change", () => show(frame));
     $("surprise").onclick = () => seek(nextSurprise() + 1);
   }
   for (const button of document.querySelectorAll(".jump")) {
