@@ -60,9 +60,11 @@ class Agenda:
             self._prepared.update(goal.keys)
 
     def reached(self, goal: Goal) -> None:
-        """A goal was met and the game went on. Two such goals may undo each other for ever."""
+        """A goal was met, and nothing new came of it. It must not be met over and over."""
         self._reached.update(goal.keys)
-        self._dropped.update(key for key in goal.keys if self._reached[key] >= _MOST_TIMES_REACHED)
+        spent = [key for key in goal.keys if self._reached[key] >= _MOST_TIMES_REACHED]
+        self._dropped.update(spent)
+        self._failures.update(spent)
 
     def failed(self, goal: Goal) -> None:
         self._failures.update(goal.keys)

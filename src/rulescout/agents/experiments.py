@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rulescout.agents.knowledge import Knowledge
 from rulescout.core.observation import RUNNING
-from rulescout.plan.subgoals import FATAL, Facts, Reasoner, harms
+from rulescout.plan.subgoals import FATAL, Reasoner, harms
 from rulescout.plan.survey import Survey
 from rulescout.plan.terrain import BARRIER
 from rulescout.rules.language import DIRECTIONS, HEALTH, REMOVALS, Ending, Phrase, Rule, Trigger
@@ -34,9 +34,6 @@ class Goal:
     """It is worth dying for."""
     blind: bool = False
     """No reasoning leads to it, so search alone must."""
-
-    def is_met(self, facts: Facts) -> bool:
-        return any(all(map(facts.meet, ending.conditions)) for ending in self.endings)
 
     def supposed(self, rulebook: Rulebook) -> Rulebook:
         """The rules, as they would be if reaching this goal were the only way to win."""
@@ -97,7 +94,7 @@ def _contacts(knowledge: Knowledge, survey: Survey) -> Iterator[_Trial]:
         return
     tools = rulebook.tools_of(form)
     for kind in rulebook.kinds:
-        if kind in survey.facts.present and kind not in (*rulebook.players, *tools):
+        if kind in survey.facts.present and kind not in (*rulebook.players, *tools, *rulebook.launched):
             yield from _by_proxy(knowledge, survey, form, kind)
             yield from _in_person(knowledge, survey, form, kind)
 
@@ -108,12 +105,16 @@ def _by_proxy(knowledge: Knowledge, survey: Survey, form: str, kind: str) -> Ite
     yield from (
         _Trial(SECOND_CONTACT, _meeting(tool, "touches", kind)) for tool in tools if log.untested(tool, kind)
     )
-    if rulebook.motion_of[kind].style != "still" or not survey.reachable(kind):
+    if rulebook.motion_of[kind].style != "still":
         return
+    near = SECOND_CONTACT if survey.reachable(kind) else DISTANT_CONTACT
+    for mover, source in rulebook.launched.items():
+        if source in survey.facts.present and source != kind and log.untested(mover, kind):
+            yield _Trial(near, _meeting(mover, "touches", kind))
     for load in rulebook.shoved_by(form, *tools):
         twins = knowledge.from_scratch and (load, kind) not in log.met and survey.count(kind) > 1
         if load in survey.facts.present and (twins if load == kind else log.untested(load, kind)):
-            yield _Trial(SECOND_CONTACT, _meeting(load, "runs into", kind))
+            yield _Trial(near, _meeting(load, "runs into", kind))
 
 
 def _in_person(knowledge: Knowledge, survey: Survey, form: str, kind: str) -> Iterator[_Trial]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import chain
 from random import Random
 
 from rulescout.agents.agenda import Agenda
@@ -47,7 +48,7 @@ class Scout:
         self._pursuit: Pursuit | None = None
         self._survey: Survey | None = None
         self._surveyed = self._roaming = self._stride = 0
-        self._curious = self._roamed = self._biding = False
+        self._curious = self._roamed = self._biding = self._arrived = self._committed = False
         self.experimented = False
         """Whether this episode has tried a contact for the first time."""
         self._aim: Aim | None = None
@@ -62,6 +63,7 @@ class Scout:
         self._puzzles.begin()
         self._spent.clear()
         self._pursuit = self._survey = None
+        self._arrived = self._committed = False
         self._curious, self._roamed, self._roaming, self.experimented = curious, False, 0, False
 
     def fumble(self) -> str:
@@ -97,8 +99,10 @@ class Scout:
             self._spent.clear()
         if seen.outcome == "lose" and goal:
             self._agenda.failed(goal)
-        if goal and self._survey and self._survey.calm and goal.is_met(facts_of(self.knowledge.belief)):
+        if goal and goal is not WIN and self._arrived and not news:
             self._agenda.reached(goal)
+        self._committed = self._pilot.winning and not news
+        self._survey, self._arrived = None if self._arrived else self._survey, False
         if news and not self.knowledge.settled_for:
             self._agenda.reopen()
         self._surveyed += 1
@@ -115,10 +119,11 @@ class Scout:
         if self._survey:
             return True
         survey, old = Survey(self.knowledge.rulebook, self.knowledge.belief), self._pursuit
-        aims = (
-            (goal, rules, Aim() if goal.blind else survey.aim(rules))
-            for goal, rules in self._agenda.goals(survey)
-        )
+        goals = self._agenda.goals(survey)
+        # On the way to a goal, others come and go. Turning to each would reach none.
+        if old and self._committed and survey.calm:
+            goals = chain([(old.goal, old.goal.supposed(survey.rulebook))] * (old.goal is not WIN), goals)
+        aims = ((goal, rules, Aim() if goal.blind else survey.aim(rules)) for goal, rules in goals)
         goal, rules, aim = next((found for found in aims if found[2]), (WIN, NOTHING, None))
         if aim is None:
             self._pursuit = None
@@ -152,9 +157,13 @@ class Scout:
         pursuit.lost = pursuit.lost + 1 if pilot.aimless else 0
         self._spent[pursuit.goal.keys] += 1
         if not self._is_futile(pursuit, calm):
-            return pilot.proceed(simulator, state, pursuit.guide, calm, pursuit.daring)
+            winning = pilot.winning
+            action = pilot.proceed(simulator, state, pursuit.guide, calm, pursuit.daring)
+            self._arrived = calm and winning and not pilot.winning
+            return action
         self._agenda.give_up(pursuit.goal)
         self._survey = self._pursuit = None
+        self._pilot.forget()
         return None
 
     def _think(self, pursuit: Pursuit, state: Words) -> int | None:

@@ -1,6 +1,7 @@
 """Finding what blocks, turns, removes and makes objects."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +21,8 @@ class Contacts:
     """Explains events one rule at a time, best first, leaving out those that `known` rules explain."""
 
     def __init__(self, evidence: Evidence, cases: Records, known: Sequence[Rule], motions: Rulebook) -> None:
-        self._evidence, self._cases, self._known, self._motions = evidence, cases, known, motions
+        self._evidence, self._known, self._motions = evidence, known, motions
+        self._heirs = Heirs(evidence, cases, known)
         self._forms = tuple(evidence.forms)
         groups = [self._forms, *((kind,) for kind in evidence.kinds if kind not in self._forms)]
         self._groups = {group: cases[of_kinds(evidence, cases, group)] for group in groups if group}
@@ -40,11 +42,14 @@ class Contacts:
                     self._explain_vanishing(options[0], cases, unexplained)
                 else:
                     self._explain(options, unexplained)
-        heirs = Heirs(self._evidence, self._cases, self._known)
-        self._rules = [heirs.bequeathed(rule) for rule in self._rules]
+        # What was hit has the first claim to an heir, before the shot that hit it.
+        shots = set(self._motions.made_by(*self._forms))
+        ranked = sorted(self._rules, key=lambda rule: rule.subjects[0] in shots)
+        bequeathed = {rule: self._heirs.bequeathed(rule) for rule in ranked}
+        self._rules = [bequeathed[rule] for rule in self._rules]
         for number in np.flatnonzero(self._born.any(axis=0)):
             kind = self._evidence.kinds[number]
-            if kind not in heirs.kinds:
+            if kind not in self._heirs.kinds:
                 options = list(births(self._evidence, self._groups, kind, self._all))
                 self._explain(options, self._born[:, number], tuple(self._rules))
         return self._rules
@@ -52,6 +57,11 @@ class Contacts:
     def _explain_vanishing(self, option: Option, cases: Records, unexplained: Unexplained) -> None:
         """Sure causes first, then whatever removed all of the kind at once, and only then chance."""
         option.unsure = False
+        # Deaths that leave different heirs have different causes.
+        heirs = (option.cases["makes"] | option.cases["leaves"]) & self._evidence.mask(self._heirs.kinds)
+        parts = [option.positive & (heirs == heir) for heir in np.unique(heirs[option.positive])]
+        if len(parts) > 1:
+            self._explain([replace(option, positive=part) for part in parts], unexplained)
         self._explain([option], unexplained)
         left = (unexplained > 0) & (cases["fate"] == VANISHED)
         if left.any():

@@ -103,11 +103,9 @@ def _own_motion(evidence: Evidence, kind: str, steps: Records) -> Motion:
         motion = _paced(motion, regular)
         first = regular[regular["heading"] == NO_WAY]
         ways = tally_of(first["way"], first).most_common(1)
-        return (
-            replace(motion, heading=DIRECTIONS[ways[0][0]])
-            if ways and ways[0][1] >= 0.9 * total(first)
-            else motion
-        )
+        aimed = total(first[first["way"] == first["launch"]]) >= 0.9 * total(first)
+        fixed = ways and ways[0][1] >= 0.9 * total(first) and not aimed
+        return replace(motion, heading=DIRECTIONS[ways[0][0]]) if fixed else motion
     if pursuit := _pursuit(evidence, evidence.kinds.index(kind)):
         return replace(motion, **pursuit)
     if holds := _holds(regular, motion):

@@ -105,6 +105,8 @@ class Proposal:
                 fits = (others or alone) and condition.names not in (others, option.subjects)
             elif condition.word in ("free", "rim", "beat"):
                 fits = not others and self._word in _OWN_CONDITIONS[condition.word]
+            elif condition.word == "heading":
+                fits = others or self._word not in CHANGES
             elif condition.word == "pressed":
                 # A button whose direction is still unknown may have led into something deadly.
                 fits = self._word != "vanishes" or clause.hits >= 8

@@ -97,7 +97,8 @@ def occurred(evidence: Evidence, effect: Phrase, cases: Records) -> tuple[Truth,
     if word == "vanishes":
         # What befalls the player in the moment of winning does not matter, and would only deter it.
         excused = (evidence.moments["outcome"] == WIN) | _worn_out(evidence)
-        return (cases["became"] < 0) & ~((cases["steered"] == 1) & excused[cases["moment"]]), fate == VANISHED
+        gone = fate == VANISHED
+        return ~(gone & (cases["steered"] == 1) & excused[cases["moment"]]), gone
     if word == "becomes":
         replaced = (fate == VANISHED) & (cases["makes"] & bit != 0)
         return everywhere, replaced | (cases["became"] == evidence.kinds.index(effect.names[0]))

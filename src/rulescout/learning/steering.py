@@ -57,14 +57,19 @@ def _steering(evidence: Evidence, steps: Records) -> Motion:
     coasting = moved[moved["way"] == moved["heading"]]
     keeps_going = any(_coasts(coasting, free, button) for button in range(len(evidence.actions)))
     telling = moved[moved["way"] != moved["heading"]] if keeps_going else moved
-    ways = {}
+    rates = {}
     for button, action in enumerate(evidence.actions):
         went, faced = telling[telling["button"] == button], turned[turned["button"] == button]
         votes = tally_of(went["way"], went) + tally_of(faced["facing"], faced)
-        presses = total(steps[steps["button"] == button])
         for way, count in votes.most_common(1):
-            if count >= 0.7 * votes.total() and count >= 0.05 * presses:
-                ways[action] = way
+            if count >= 0.7 * votes.total():
+                rates[action, way] = count / total(steps[steps["button"] == button])
+    # A button that seldom goes another's way only seems to, as when a press comes late.
+    ways = {
+        action: way
+        for (action, way), rate in rates.items()
+        if rate >= max(other for (_, its), other in rates.items() if its == way) / 4
+    }
     pressed = np.array([ways.get(action, NO_WAY) for action in evidence.actions])
     turned = turned[pressed[turned["button"]] == turned["facing"]]
     obeyed = moved[(pressed[moved["button"]] == moved["way"]) | keeps_going]

@@ -11,9 +11,11 @@ from rulescout.core.observation import KIND, H, W, X, Y
 from rulescout.learning.tally import counted
 from rulescout.rules.layout import MOST_KINDS, NO_WAY, way_of
 from rulescout.rules.moves import ways_between
-from rulescout.rules.tracks import BEFORE, BORN, GAP, HEADING, MOVED, NEVER, PRESSED
+from rulescout.rules.tracks import BEFORE, BORN, GAP, HEADING, LAUNCH, MOVED, NEVER, PRESSED
 
-STEP = counted("kind cell dx dy way gap pace age turned_at heading button earlier facing shovers riders")
+STEP = counted(
+    "kind cell dx dy way gap pace age turned_at heading launch button earlier facing shovers riders"
+)
 LONGEST_GAP = 100
 
 
@@ -30,6 +32,7 @@ class Step(Protocol):
     age: int  # Its age, if this is its first move.
     turned_at: int  # Its age, if it is young and this is a turn.
     heading: int  # Before the move.
+    launch: int  # The way that the avatar faced as this appeared beside it, if this is its first move.
     button: int  # -1 for all but the avatar.
     earlier: int  # The button of the tick before, or -1.
     facing: int  # The avatar's, after the move.
@@ -116,7 +119,7 @@ def _note_replaced_load(before: Words, after: Words, avatar: int, cell: int, ste
         step.dx, step.dy, step.way = dx, dy, way_of(dx, dy)
         step.gap = step.pace = step.age = step.turned_at = step.riders = 0
         step.heading, step.button, step.facing, step.shovers = NO_WAY, -1, NO_WAY, 1 << was[KIND]
-        step.earlier = -1
+        step.earlier, step.launch = -1, NO_WAY
     return load >= 0
 
 
@@ -151,6 +154,7 @@ def find_steps(
         turned = step.heading != NO_WAY and step.way != step.heading and row != avatar
         step.turned_at = tick - then[BORN] if turned and tick - then[BORN] < LONGEST_GAP else 0
         step.button, step.facing = (button, facing) if row == avatar else (-1, NO_WAY)
+        step.launch = then[LAUNCH] if then[MOVED] == NEVER else NO_WAY
         step.earlier = then[PRESSED] if row == avatar else -1
         _note_shovers(step, row, before, after, movers, count if step.dx or step.dy else 0)
         seen = pursuits[step.kind, PLAYER, 0]

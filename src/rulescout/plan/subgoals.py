@@ -104,7 +104,7 @@ class Reasoner:
         self._at_will: set[Phrase] = set()
         """Conditions that a mere press of a button brings about."""
         self._tools = _offspring(rulebook)
-        self._loads = set(rulebook.shoved_by(*rulebook.players, *self._tools))
+        self._loads = set(rulebook.shoved_by(*rulebook.players, *self._tools)) | set(rulebook.launched)
 
     def win(self) -> bool:
         endings = [ending for ending in self._rulebook.endings if ending.outcome == "win"]
@@ -262,7 +262,7 @@ class Reasoner:
         return True
 
     def _push(self, rule: Rule, loads: set[str], target: _Target) -> bool:
-        loads = loads & self._facts.present
+        loads = {self._rulebook.launched.get(load, load) for load in loads} & self._facts.present
         if loads:
             pushed = either(sorted(loads, key=self._rulebook.kinds.index))
             self._say(f"push {pushed} to {target.words}", "push", target.kinds, loads)

@@ -120,7 +120,12 @@ class Survey:
         """`fear` is how much progress the making of one deadly chaser undoes. `earning` plays for points."""
         rulebook = self.rulebook
         placed = rulebook.shoved_by(*rulebook.players, *rulebook.tools_of(*rulebook.players))
-        roles = {SOUGHT: aim.sought, CARGO: aim.cargo, DEPOT: aim.depots, PLACED: set(placed)}
+        roles = {
+            SOUGHT: aim.sought,
+            CARGO: aim.cargo,
+            DEPOT: aim.depots,
+            PLACED: {*placed, *rulebook.launched.values()},
+        }
         deadly = (kind for kind, _ in harms(rulebook, self.facts.form, *FATAL))
         hunters = {kind: -fear for kind in deadly if rulebook.motion_of[kind].style == "toward" and aim.worth}
         if earning:

@@ -90,6 +90,18 @@ class Rulebook(Displayed):
         taken = {kind for r in paid for e in r.effects if e.word == "vanishes" for kind in r.party(e)}
         return tuple(kind for kind in self.made_by(*forms) if kind not in taken)
 
+    @cached_property
+    def launched(self) -> dict[str, str]:
+        """The movers that the avatar sets off by a contact, each with the kind that it was before."""
+        return {
+            effect.names[0]: rule.party(effect)[0]
+            for rule in self.rules
+            for effect in rule.effects
+            if effect.word == "becomes"
+            and self.motion_of[effect.names[0]].style == "straight"
+            and set(self.players) & set(rule.subjects if effect.other else rule.others)
+        }
+
     def shoved_by(self, *movers: str) -> tuple[str, ...]:
         """The kinds that `movers` push or carry."""
         shoves = (rule for rule in self.rules if rule.does(*SHOVES) and set(movers) & set(rule.others))
