@@ -6,6 +6,7 @@ import io
 import os
 import random
 import shutil
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -199,7 +200,11 @@ def test_the_page_of_footage_infers_the_buttons_and_has_evidence(visit, tmp_path
     from rulescout.report.footage import page_of
     from rulescout.studies.video.demonstration import Demonstration
 
-    page_of(rulescout.watch(Demonstration((0,), 1)), {}).save(tmp_path / "page.html")
+    class Opening(Demonstration):
+        def __iter__(self):
+            return islice(super().__iter__(), 400)
+
+    page_of(rulescout.watch(Opening((0,), 1)), {}).save(tmp_path / "page.html")
     tab = visit(tmp_path / "page.html", width=360)
     tab.fill("#scrub", "30")
     assert tab.inner_text("#move").split(" · ")[1] in ("nil", "left", "right", "up", "right+up", "left+up")

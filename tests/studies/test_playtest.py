@@ -3,7 +3,7 @@ from builds import BlackBox, bundled, yard
 from lessons import Corridor
 
 import rulescout
-from rulescout.studies.playtesting.searches import TrueLevel
+from rulescout.studies.playtesting.searches import TrueLevel, cause_in_words
 from rulescout.studies.replays import rerun
 
 OPEN = "wwwwwww wA...fw w.x.g.w wwwwwww"
@@ -98,10 +98,8 @@ def test_a_win_that_does_not_repeat_is_no_win():
 
 def test_a_level_that_is_lost_at_once_says_so(tmp_path):
     world = yard(tmp_path, OPEN, edits=[("win=False", "win=False limit=1")])
-    assert (
-        rulescout.playtest(world).levels[0].cause
-        == "whatever the player does, the game is lost within 1 move"
-    )
+    cause = cause_in_words(TrueLevel(world, 0).chart(), world.reset())
+    assert cause == "whatever the player does, the game is lost within 1 move"
 
 
 def test_a_win_is_shortened_by_leaving_out_its_detours(tmp_path):
