@@ -27,7 +27,6 @@ from rulescout.core.simulator import (
 )
 
 _ROWS = types.int32[:, ::1]
-_ARRIVED = 1e6
 _CROWD = 3
 
 
@@ -115,7 +114,6 @@ def _search(
         order = np.argsort(-merits[:count], kind="mergesort")
         best, best_depth, best_merit = order[0], depth + 1, merits[order[0]]
         if best_merit >= course.finish:
-            best_merit = _ARRIVED
             break
         beam = order[: _varied(order, places[now], course.width)]
     plan = np.empty(best_depth, np.int32)
@@ -129,6 +127,8 @@ class Route(NamedTuple):
     """Each is to be held for the course's `hold`."""
     safe: bool
     """Whether it was survived for as far as the search could see."""
+    reach: float
+    """How far along the course it leads."""
 
 
 def find_route(simulator: Simulator, states: list[Words], course: Course, actions: list[int]) -> Route:
@@ -139,7 +139,7 @@ def find_route(simulator: Simulator, states: list[Words], course: Course, action
     plan, merit = _search(
         *shared, np.array(actions, np.int32), np.zeros(len(simulator.kinds), np.bool_), rows
     )
-    return Route(plan, merit == _ARRIVED or len(plan) == course.depth)
+    return Route(plan, merit >= course.finish or len(plan) == course.depth, merit)
 
 
 def preferred(actions: Sequence[str], course: Course) -> list[int]:

@@ -16,7 +16,7 @@ from rulescout.rules.language import DIRECTIONS, Phrase
 _MOST_SAMPLES = 8000
 # Few games let the player coast, so a steady speed is likelier to be a button held at its limit.
 _COASTING_BITS = 0.05
-_MID_AIR_BITS = 30
+_MID_AIR_BITS, _LEAP_WEIGHT = 100, 4
 _WRONG_LOOK_BITS, _WRONG_STEP_BITS = 2.0, 4.0
 
 
@@ -99,12 +99,15 @@ class Channels:
             _COASTING_BITS * (kind in self.players) * (abs(before) > 0.2),
         )
 
+        # An error in a leap from rest stays for the whole flight.
+        weight = np.where((abs(after) > 1.5) & (before == 0), _LEAP_WEIGHT, 1)
+
         def forecast(effect: Phrase) -> tuple[Singles, Singles]:
             speed = _speed(effect, before)
             # What ends up against a wall may have been going any faster.
             miss = np.where(high, np.maximum(0, 0.7 * step - speed), abs(speed - after))
             miss = np.where(low, np.maximum(0, speed - 0.7 * step), miss)
-            bits = np.log2(1 + (miss / blur) ** 2) / 2 + miss + coasting * (effect == KEEP)
+            bits = np.log2(1 + (miss / blur) ** 2) / 2 + weight * miss + coasting * (effect == KEEP)
             return speed.astype(np.float32), bits.astype(np.float32)
 
         free = ~(low | high)

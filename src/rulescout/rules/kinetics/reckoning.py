@@ -49,6 +49,8 @@ class Reckoner:
         """Likewise, the body that it will have."""
         self.there: NDArray[np.bool_]
         """Likewise, whether it will still be there."""
+        self.misfits = np.zeros(len(self.actions))
+        """By action, how far off its guess at the last moment was."""
         self._errors = np.zeros(len(self.actions))
         self._moment: Moment | None = None
         self._now: Words
@@ -99,7 +101,8 @@ class Reckoner:
         speeds, rests = bodies[..., _SPEED] / UNIT, bodies[..., _REST] / UNIT
         inset = np.where(misses > 0, _INSET, 1 - _INSET)
         errors = np.where(misses == 0, 0, misses + inset - rests)
-        self._errors = _FORGETTING * self._errors + np.minimum(abs(errors[:, 1:]), 3).sum(axis=(1, 2))
+        self.misfits = np.minimum(abs(errors[:, 1:]), 3).sum(axis=(1, 2))
+        self._errors = _FORGETTING * self._errors + self.misfits
         # A young thing's speed is hardly known, so its misses count for more.
         gain = np.maximum(_GAIN, self._ticks / (self.tick - self._born[rows]))[:, None] / self._ticks
         near = abs(misses) <= 1
