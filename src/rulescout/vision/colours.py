@@ -37,7 +37,7 @@ def gap(frame: Frame, y: int, x: int, light: int, red: int, blue: int) -> int:
     """Chroma counts for less, since video stores it at half the resolution."""
     row, column = np.uint32(y), np.uint32(x)
     chroma = abs(np.int64(frame[row, column, 1]) - red) + abs(np.int64(frame[row, column, 2]) - blue)
-    return min(UNLIKE, int(abs(np.int64(frame[row, column, 0]) - light) + (chroma >> 2)))
+    return min(UNLIKE, int(abs(np.int64(frame[row, column, 0]) - light) + (3 * chroma >> 3)))
 
 
 @kernel

@@ -73,7 +73,7 @@ def _scenic(looks: Sequence[Look], samples: Sequence[Sample]) -> NDArray[np.bool
             shown = {(x, y) for _, x, y, _ in matcher.find(frame).tolist()}
             fixed, loose = fixed + len(behind), loose + len(shown - behind)
         # The player may stand still for a whole stretch, but not for many.
-        scenic[number] = fixed > 2 * loose + (0 if look.name else 2)
+        scenic[number] = fixed > 2 * loose + (0 if look.name else 2) and (bool(look.name) or 4 * loose < len(samples))
     return scenic
 
 

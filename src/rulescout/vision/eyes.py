@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from rulescout.core.kernel import Words
@@ -12,7 +13,7 @@ from rulescout.vision.reading import Frame
 from rulescout.vision.sheet import Sheet, kinship
 from rulescout.vision.tiles import UNKNOWN, find_phase, grid, recognise
 
-_GROPING_REACH, _PATIENCE = 6, 4
+_REACH, _GROPING_REACH, _PATIENCE = 9, 6, 4
 # Each cell is read again once in so many frames, and a new reading counts once it is repeated.
 _REREAD = 4
 _RETRY = 30
@@ -95,6 +96,7 @@ class Eyes:
         if step is None:
             self._place, self._recent, self._cells = (0, 0), [], _Cells(self._sheet, view)
             self.backdrop, self._backdrop, found = picture, frame, self._matcher.find(frame)
+            found = found[~self._matcher.plain[found[:, LOOK]]]  # Such a shape is a sprite only if it moves.
         else:
             self._place = self._place[0] + step[0], self._place[1] + step[1]
             self.backdrop, self._backdrop = (
@@ -103,10 +105,8 @@ class Eyes:
             found = self._follow(frame, step)
         self._recent += [(row, 0) for row in found.copy()]
         covered = self._boxes(found, 1, frame)
-        hidden = covered.astype(np.bool_)
-        behind, colours = self.backdrop[hidden], self._backdrop[hidden]
-        self.backdrop, self._backdrop = picture.copy(), frame.copy()
-        self.backdrop[hidden], self._backdrop[hidden] = behind, colours
+        self.backdrop = np.asarray(cv2.copyTo(self.backdrop, covered, picture.copy()), np.uint8)
+        self._backdrop = np.asarray(cv2.copyTo(self._backdrop, covered, frame.copy()), np.uint8)
         if self._sheet.tiles:
             self._cells.read(self._backdrop, covered, self._place)
         sprites = found[:, :MISFIT] + np.array([0, *self._place], np.int32)
@@ -119,13 +119,22 @@ class Eyes:
             mask[max(0, y - margin) : max(0, y + height), max(0, x - margin) : max(0, x + width)] = 1
         return mask
 
+    def _spans(self, expected: Words) -> Words:
+        """Where to look first: around each sprite of the last frame, for the looks that are akin to its."""
+        spans = [np.empty((0, 5), np.int32)]
+        for row in expected:
+            looks = self._kin[row[LOOK]]
+            corners = row[LEFT : TOP + 1] + (self._sizes[row[LOOK]] - self._sizes[looks]) // (2, 1)
+            spans.append(np.column_stack([looks, corners - _REACH, corners + _REACH]).astype(np.int32))
+        return np.vstack(spans)
+
     def _follow(self, frame: Frame, step: tuple[int, int]) -> Words:
         recent, self._recent = self._recent, []
         for row, _ in recent:
             row[LEFT : TOP + 1] -= step
         expected = np.array([row for row, _ in recent], np.int32).reshape(-1, 4)
         stirring = (gaps(frame, self._backdrop) > CHANGED) | self._boxes(expected, 0, frame)
-        found = self._matcher.find(frame, stirring)
+        found = self._matcher.find(frame, stirring, likely=self._spans(expected))
         free, groped = np.ones(len(found), np.bool_), []
         for row, missed in recent:
             distances = abs(found[:, LEFT : TOP + 1] - row[LEFT : TOP + 1]).max(axis=1)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rulescout.vision.reading import Frame, Source
 
 _SURVEYED, _EVERY = 720, 45
-_FEWEST_PIXELS, _MOST_PIXELS = 100, 512
+_FEWEST_PIXELS, _MOST_PIXELS = 140, 512
 _LONGEST_REPEAT = 3
 
 

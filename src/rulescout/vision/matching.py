@@ -53,7 +53,7 @@ def _misfit(frame: Frame, taken: Mask, pixels: Words, stencil: Words, x: int, y:
         if _open(taken, row, column):
             total += gap(frame, row, column, pixels[index, _LIGHT], pixels[index, _RED], pixels[index, _BLUE])
             used += 1
-            if total > limit * used + 4 * UNLIKE:
+            if total > limit * used + 3 * UNLIKE:
                 return _NO_MATCH
     if 5 * used < 2 * (stencil[_RIM] - stencil[_FIRST]):
         return _NO_MATCH
@@ -63,7 +63,7 @@ def _misfit(frame: Frame, taken: Mask, pixels: Words, stencil: Words, x: int, y:
         if _open(taken, row, column):
             light, red, blue = pixels[index, _LIGHT], pixels[index, _RED], pixels[index, _BLUE]
             blurred += max(0, CHANGED - gap(frame, row, column, light, red, blue))
-    misfit = 16 * total // used + 32 * blurred // max(1, stencil[_END] - stencil[_RIM])
+    misfit = 16 * total // used + 64 * blurred // max(1, stencil[_END] - stencil[_RIM])
     return misfit if misfit <= 16 * limit else _NO_MATCH
 
 
@@ -76,26 +76,26 @@ def _take(taken: Mask, pixels: Words, stencil: Words, x: int, y: int) -> None:
 
 
 @entry
-def _scan(
-    frame: Frame, taken: Mask, pixels: Words, stencils: Words, sums: Words, boxes: Words, out: Words
-) -> int:
-    """Try each look wherever it covers enough of the stirring pixels, whose running sums are `sums`."""
+def _scan(frame: Frame, taken: Mask, pixels: Words, stencils: Words, sums: Words, spans: Words, out: Words) -> int:
+    """Try looks wherever they cover enough stirring pixels, whose running sums are `sums`.
+
+    A span is a look, and the first and last x and y at which to try it.
+    """
     count, height, width = 0, frame.shape[0], frame.shape[1]
-    for box in boxes:
-        for look in range(len(stencils)):
-            stencil = stencils[look]
-            w, h, least = stencil[_WIDTH], stencil[_HEIGHT], 1 + (stencil[_RIM] - stencil[_FIRST]) // 10
-            for y in range(max(box[1] - h + 1, -h // 2), min(box[1] + box[3], height - h // 3)):
-                top, bottom = max(0, y), min(height, y + h)
-                for x in range(max(box[0] - w + 1, -w // 2), min(box[0] + box[2], width - w // 3)):
-                    left, right = max(0, x), min(width, x + w)
-                    if sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left] < least:
-                        continue
-                    misfit = _misfit(frame, taken, pixels, stencil, x, y, CLOSE)
-                    if misfit != _NO_MATCH and count < len(out):
-                        out[count, LOOK], out[count, LEFT], out[count, TOP] = look, x, y
-                        out[count, MISFIT] = misfit
-                        count += 1
+    for span in spans:
+        stencil = stencils[span[LOOK]]
+        w, h, least = stencil[_WIDTH], stencil[_HEIGHT], 1 + (stencil[_RIM] - stencil[_FIRST]) // 10
+        for y in range(max(span[TOP], -h // 2), min(span[TOP + 2] + 1, height - h // 3)):
+            top, bottom = max(0, y), min(height, y + h)
+            for x in range(max(span[LEFT], -w // 2), min(span[LEFT + 2] + 1, width - w // 3)):
+                left, right = max(0, x), min(width, x + w)
+                if sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left] < least:
+                    continue
+                misfit = _misfit(frame, taken, pixels, stencil, x, y, CLOSE)
+                if misfit != _NO_MATCH and count < len(out):
+                    out[count, LOOK], out[count, LEFT], out[count, TOP] = span[LOOK], x, y
+                    out[count, MISFIT] = misfit
+                    count += 1
     return count
 
 
@@ -154,17 +154,34 @@ class Matcher:
         self.taken: Mask
         """The pixels of the last frame that belong to what was found in it."""
 
-    def find(
-        self, frame: Frame, stirring: Mask | None = None, hidden: NDArray[np.bool_] | None = None
-    ) -> Words:
-        """Rows of look, x, y and misfit, the surest first. Only where pixels stir is anything looked for."""
+    @property
+    def plain(self) -> NDArray[np.bool_]:
+        """For each look, whether it is nearly of one colour."""
+        return np.asarray(self._stencils[:, _END] > self._stencils[:, _RIM])
+
+    def find(self, frame: Frame, stirring: Mask | None = None, hidden: NDArray[np.bool_] | None = None, likely: Words | None = None) -> Words:
+        """Rows of look, x, y and misfit, the surest first. Only where pixels stir is anything looked for.
+
+        `likely` are spans to try first. What they account for need not be searched with every look.
+        """
         self.taken = np.zeros(frame.shape[:2], np.uint8) if hidden is None else hidden.astype(np.uint8)
         stirring = 1 - self.taken if stirring is None else stirring
-        joined = cv2.morphologyEx(stirring, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-        boxes = cv2.connectedComponentsWithStats(joined)[2][1:]
-        shared = frame, self.taken, self._pixels, self._stencils
-        sums, boxes = np.asarray(cv2.integral(stirring), np.int32), boxes[boxes[:, 4] > 2].astype(np.int32)
-        found = self._candidates[: _scan(*shared, sums, boxes, self._candidates)]
+        first = np.empty((0, 4), np.int32)
+        if likely is not None and len(likely):
+            first = self._within(frame, stirring, likely)
+            stirring = np.asarray(stirring > cv2.dilate(self.taken, np.ones((3, 3), np.uint8)), np.uint8)
+        boxes = cv2.connectedComponentsWithStats(cv2.dilate(stirring, np.ones((3, 3), np.uint8)))[2][1:]
+        boxes, sizes = boxes[boxes[:, 4] > 12, None], self._stencils[:, _WIDTH:]
+        spans = np.empty((len(boxes), len(sizes), 5), np.int32)
+        spans[..., LOOK], spans[..., 1:3] = np.arange(len(sizes)), boxes[..., :2] - sizes + 1
+        spans[..., 3:] = boxes[..., :2] + boxes[..., 2:4] - 1
+        return np.vstack([first, self._within(frame, stirring, spans.reshape(-1, 5))])
+
+    def _within(self, frame: Frame, stirring: Mask, spans: Words) -> Words:
+        if not len(spans):
+            return self._candidates[:0]
+        shared, sums = (frame, self.taken, self._pixels, self._stencils), np.asarray(cv2.integral(stirring), np.int32)
+        found = self._candidates[: _scan(*shared, sums, spans, self._candidates)]
         areas = (self._stencils[:, _RIM] - self._stencils[:, _FIRST])[found[:, LOOK]]
         found = found[np.argsort(areas * (found[:, MISFIT] - 16 * _WORTH), kind="stable")]
         return found[: _choose(*shared, found)]
