@@ -19,6 +19,7 @@ from rulescout.vision.tiles import find_tiles
 _MOST_MOSAICS, _MOST_SPRITES = 16, 120
 _FEWEST_BLOBS, _RARE = 4, 0.06
 _SAMPLES = 3
+_LEAST_NOISE = 3
 
 Sample = tuple[Frame, Frame]
 """A frame, and the scenery behind it."""
@@ -72,8 +73,9 @@ def _scenic(looks: Sequence[Look], samples: Sequence[Sample]) -> NDArray[np.bool
             behind = {(x, y) for _, x, y, _ in matcher.find(scenery).tolist()}
             shown = {(x, y) for _, x, y, _ in matcher.find(frame).tolist()}
             fixed, loose = fixed + len(behind), loose + len(shown - behind)
-        # The player may stand still for a whole stretch, but not for many.
-        scenic[number] = fixed > 2 * loose + (0 if look.name else 2) and (bool(look.name) or 4 * loose < len(samples))
+        # The player may stand still for a stretch, and a bat may look like a stroke of the score.
+        excused = not look.name and (fixed <= 2 or (4 * loose >= len(samples) and fixed <= 4 * len(samples)))
+        scenic[number] = fixed > loose and not excused
     return scenic
 
 
@@ -111,7 +113,9 @@ class Survey:
     @property
     def noise(self) -> float:
         """The usual gap between two sights of one pixel of detailed scenery."""
-        return float(np.median(self._noises)) if self._noises else 0
+        noise = float(np.median(self._noises)) if self._noises else 0
+        # Compression spares what stands still, so any trace of it means more on what moves.
+        return max(noise, _LEAST_NOISE) if noise > 0.2 else noise
 
     def view(
         self, frames: Iterable[Frame], height: int, watch: Callable[[int], None] = lambda _: None

@@ -17,6 +17,7 @@ _REACH, _GROPING_REACH, _PATIENCE = 9, 6, 4
 # Each cell is read again once in so many frames, and a new reading counts once it is repeated.
 _REREAD = 4
 _RETRY = 30
+_MOST_SPRITES = 64
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ class Eyes:
                 shifted(old, step, view) for old in (self.backdrop, self._backdrop)
             )
             found = self._follow(frame, step)
+        found = found[:_MOST_SPRITES]
         self._recent += [(row, 0) for row in found.copy()]
         covered = self._boxes(found, 1, frame)
         self.backdrop = np.asarray(cv2.copyTo(self.backdrop, covered, picture.copy()), np.uint8)

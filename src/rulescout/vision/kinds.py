@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from rulescout.core.kernel import Words
 from rulescout.vision.eyes import Sighting
+from rulescout.vision.sheet import similar_sizes
 
 Pairs = NDArray[np.bool_]
 _STUDIED = 20_000
@@ -62,6 +63,15 @@ def _groups(turns: Counter[tuple[int, int]], alike: Pairs) -> Words:
     return np.asarray(connected_components(links, connection="strong")[1], np.int32)
 
 
+def _split(groups: Words, seen: NDArray[np.int64], fits: Pairs) -> Words:
+    """Half-hidden looks can link a ball to a bat. So each look must be of a size with its group's commonest."""
+    heads = np.full(len(groups), -1, np.int32)
+    for look in np.argsort(-seen, kind="stable"):
+        if heads[look] < 0:
+            heads[(groups == groups[look]) & fits[look] & (heads < 0)] = look
+    return heads
+
+
 def _offsets(chains: Sequence[Words], guess: NDArray[np.float64]) -> NDArray[np.float64]:
     """The offsets that make motion smoothest: a change of pose must not read as a jerk."""
     runs = [np.stack([c[:-3], c[1:-2], c[2:-1], c[3:]], axis=1) for c in chains if len(c) > 3]
@@ -93,6 +103,7 @@ def cast_sprites(
     turns = Counter(pair for chain in chains for pair in pairwise(chain[:, 0].tolist()))
     groups = _groups(turns, alike)
     seen = np.bincount(np.concatenate([[], *(chain[:, 0] for chain in chains)]).astype(int), None, len(sizes))
+    groups = _split(groups, seen, similar_sizes(sizes.tolist()) | alike)
     travel = np.zeros(len(sizes))
     for chain in chains:
         for group in np.unique(groups[chain[:, 0]]):

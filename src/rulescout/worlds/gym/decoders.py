@@ -8,12 +8,13 @@ import numpy as np
 from gymnasium import Env, Space, spaces
 
 from rulescout.core.errors import InputError
+from rulescout.vision.reading import need_video_libraries
 from rulescout.worlds.gym.grids import Channels, IntegerGrid
 from rulescout.worlds.gym.picture import Decoder, Picture
 
 SUPPORTED = (
     "a grid of integers (rows by columns), a grid of boolean channels, a Dict of one such grid "
-    "and of counts, and MiniGrid's"
+    "and of counts, MiniGrid's, and RGB pixels"
 )
 _ARRAYS = spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary
 
@@ -58,6 +59,11 @@ def decoder_for(env: Env[Any, Any]) -> Decoder:
         return Channels(sorted(channels, key=channels.get))
     if decode := _grid_decoder(space):
         return decode
+    if isinstance(space, spaces.Box) and space.shape[2:] == (3,) and space.dtype == np.uint8:
+        need_video_libraries("an environment that gives pixels")
+        from rulescout.worlds.gym.pixels import Pixels
+
+        return Pixels()
     if isinstance(space, spaces.Dict):
         grids = {key: decode for key, part in space.items() if (decode := _grid_decoder(part))}
         counts = [
