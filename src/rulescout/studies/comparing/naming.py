@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
+from rulescout.rules.language import Motion, Rule
 from rulescout.studies.comparing.accounts import Account, summed_up, usual_meetings
 from rulescout.studies.comparing.forks import Fork
 from rulescout.studies.comparing.results import Change
@@ -12,10 +15,15 @@ from rulescout.studies.comparing.trials import Court
 _SAMPLE, _TESTED, _HABIT_MOVES = 12, 2, 100
 # A suspect accounts for a fork if it turns a whole fact, and has a part in it if it shifts one this much.
 _WHOLE, _PART = 0.9, 0.15
+_MOST = 0.8
 
 
 def _kinds(fork: Fork) -> frozenset[str]:
     return frozenset(str(about) for sort, about in fork.subjects if sort in ("place", "count", "held"))
+
+
+def _pays(line: object) -> bool:
+    return isinstance(line, Rule) and line.does("score")
 
 
 def _varied(forks: Sequence[Fork]) -> list[Fork]:
@@ -80,14 +88,30 @@ class Naming:
             usual = len(partly) >= max(3, 0.6 * len(left)) or best in self._convicted
             if not (usual or (wholly and not self._is_lucky(wholly[0]))) or not partly:
                 break
-            self._blame(best, wholly or partly)
+            self._blame(self._narrowed(best, partly), wholly or partly)
             left = [fork for fork in left if fork not in partly]
         return left
 
+    def _narrowed(self, suspect: Suspect, forks: Sequence[Fork]) -> Suspect:
+        """A slower chaser can pass for a wanderer, so see whether a new pace alone explains as much."""
+        old, new = (lines[0] if lines else None for lines in (suspect.old, suspect.new))
+        if not isinstance(old, Motion) or not isinstance(new, Motion) or old.style == new.style:
+            return suspect
+        paced = replace(suspect, new=(replace(old, speed=new.speed, period=new.period),))
+        whole, part = (sum(self._court.share_in(one, fork) for fork in forks) for one in (suspect, paced))
+        return (
+            paced
+            if "still" not in (old.style, new.style) and paced.new != paced.old and part >= _MOST * whole
+            else suspect
+        )
+
+    @cached_property
+    def _roaming(self) -> set[str]:
+        return {kind for book in self._court.books for kind in set(book.kinds) - set(book.predictable)}
+
     def _is_lucky(self, fork: Fork) -> bool:
         """Whether all that differs could be the work of chance: births, and the steps of what roams."""
-        sure = {kind for book in self._court.books for kind in book.predictable}
-        sure -= {kind for book in self._court.books for kind in set(book.kinds) - set(book.predictable)}
+        sure = {kind for book in self._court.books for kind in book.kinds} - self._roaming
         born = Account(fork).born
         return all(
             (sort in ("place", "count") and about in born) or (sort == "place" and about not in sure)
@@ -96,7 +120,18 @@ class Naming:
 
     def untried(self) -> list[Suspect]:
         settled = {suspect.topic for suspect in self._convicted}
-        return [suspect for suspect in self._court.suspects if suspect.topic not in settled]
+        # A learner spreads the price of a bump over other rules, so then their scores mean nothing.
+        muddled = any(
+            _pays(line) and line.is_exception
+            for s in self._convicted
+            for line in s.new
+            if isinstance(line, Rule)
+        )
+        return [
+            suspect
+            for suspect in self._court.suspects
+            if suspect.topic not in settled and not (muddled and any(map(_pays, suspect.new)))
+        ]
 
     def convict(self, suspect: Suspect, evidence: str) -> None:
         self._convicted[suspect] = evidence, None
@@ -143,7 +178,11 @@ class Naming:
         for forks in sorted(self._unexplained, key=lambda forks: self._is_lucky(forks[0])):
             kinds = _kinds(forks[0])
             told = kinds and kinds <= {kind for change in changes for kind in change.kinds}
-            if not told and not (changes and self._is_lucky(forks[0])):
+            ended = forks[0].subjects == {("outcome", "")} and any(
+                s.topic[0] == "ending" for s in self._convicted
+            )
+            lucky = self._is_lucky(forks[0]) or bool(kinds & self._roaming)
+            if not told and not ended and not (changes and lucky):
                 accounts = list(map(Account, forks))
                 changes.append(
                     Change("rule", summed_up(accounts), accounts[0].evidence, kinds, forks[0].episodes)

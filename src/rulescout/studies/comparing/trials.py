@@ -49,7 +49,9 @@ class Court:
         if (side, suspect) not in self._models:
             topics: Topics = dict(self._topics[side])
             if suspect:
-                topics[suspect.topic] = self._topics[1 - side].get(suspect.topic, ())
+                own, other = (suspect.new, suspect.old) if side else (suspect.old, suspect.new)
+                kept = (line for line in topics.get(suspect.topic, ()) if line not in own)
+                topics[suspect.topic] = other if suspect.topic[0] == "motion" else (*kept, *other)
             self._models[side, suspect] = Model(assembled(topics), self._actions)
         return self._models[side, suspect]
 

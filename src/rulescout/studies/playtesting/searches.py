@@ -98,7 +98,9 @@ def cause_in_words(graph: Graph, start: Observation) -> str | None:
     if maze.last_tick is not None and graph.nodes["depth"][-1] >= maze.last_tick:
         return f"time runs out after {counted(maze.last_tick + 1, 'move')}"
     depths = graph.nodes["depth"]
-    if (depths[graph.edges["target"]] > depths[graph.edges["source"]]).all():
+    doomed = (depths[graph.edges["target"]] > depths[graph.edges["source"]]).all()
+    # With time to walk the whole level, a loss that comes in the end is not the cause.
+    if doomed and depths[-1] < start.width * start.height / start.cell**2:
         return f"whatever the player does, the game is lost within {counted(int(depths[-1]) + 1, 'move')}"
     reached, fewest = graph.census((*maze.goals, *maze.means))
     near, cut_off = binary_dilation(reached), []

@@ -170,7 +170,7 @@ class _Level:
 def _suggestion(rules: Rulebook, start: Observation) -> str:
     way = outline("", rules, reasons_from(rules, [start])) if rules.players else None
     if way is None:
-        return "nobody won, and the learned rules show no way to"
+        return "nobody won, and the learned rules show no way to win"
     survey = survey_of(rules, start)
     aim = survey.aim(rules)
     far = [name(kind) for kind in rules.kinds if aim and kind in aim.touched and not survey.reachable(kind)]

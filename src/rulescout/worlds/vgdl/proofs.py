@@ -7,7 +7,7 @@ from rulescout.core.maze import Maze
 from rulescout.worlds.vgdl.bystanders import bystanders, can_win, covered, forms, involved, named
 from rulescout.worlds.vgdl.engine.codes import Behaviour, Control, Effect
 from rulescout.worlds.vgdl.engine.portraits import portray, rig
-from rulescout.worlds.vgdl.engine.records import GAME, LAST_TICK
+from rulescout.worlds.vgdl.engine.records import GAME
 from rulescout.worlds.vgdl.level import Level
 from rulescout.worlds.vgdl.world import VgdlWorld
 
@@ -83,6 +83,6 @@ def maze_of(world: VgdlWorld, number: int, whole: bool = True) -> Maze:
         ignored=tuple(name for name in world.kinds if name in ignored),
         goals=tuple(name for name in shown if name in goals),
         means=tuple(name for name in shown if name in _means(level) - goals),
-        last_tick=min([LAST_TICK, *limits]),
+        last_tick=min(limits, default=None),
         has_win=any(map(can_win, endings)),
     )
