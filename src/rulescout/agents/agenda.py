@@ -60,7 +60,7 @@ class Agenda:
             self._prepared.update(goal.keys)
 
     def reached(self, goal: Goal) -> None:
-        """A goal was met, and nothing new came of it. It must not be met over and over."""
+        """A goal was met or left, and nothing new came of it. That must not go on over and over."""
         self._reached.update(goal.keys)
         spent = [key for key in goal.keys if self._reached[key] >= _MOST_TIMES_REACHED]
         self._dropped.update(spent)

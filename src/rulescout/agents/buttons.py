@@ -51,7 +51,7 @@ class Buttons:
     def _unapplied(self, form: str) -> str | None:
         """A button that has not been pressed before this very thing, and that the rules say does nothing."""
         knowledge, ahead, now = self._knowledge, self._ahead(), self._circumstances()
-        rulebook, facts = knowledge.rulebook, facts_of(knowledge.belief)
+        rulebook, facts = knowledge.rulebook, facts_of(knowledge.belief, knowledge.rulebook)
         spare = set(knowledge.evidence.actions) - dict(rulebook.motion_of[form].buttons).keys()
         # Most games have one button that does nothing.
         if len(spare - rulebook.buttons_of(form)) < 2 and not any(

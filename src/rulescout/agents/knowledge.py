@@ -33,6 +33,8 @@ class Knowledge:
         self.belief: Belief
         self.settled_for = 0
         """For how many moves the rules have not changed, but for their odds."""
+        self.baffled = False
+        """Whether the last move went otherwise for the avatar than the rules said."""
         self._waits = dict(_SHORTEST_WAIT)
         self._unfitted = 0
 
@@ -48,6 +50,7 @@ class Knowledge:
         seen = self.evidence.vocabulary.translate(seen)
         self.evidence.add(action, seen)
         surprise = self.belief.update(self.model, action, seen)
+        self.baffled = surprise == Surprise.PERSONAL
         self._unfitted += 1
         self.settled_for += 1
         cases = self.evidence.digest()

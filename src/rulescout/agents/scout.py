@@ -1,18 +1,17 @@
 """Scout: it experiments, keeps a rulebook, revises it on a surprise, and plans on nothing else."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from random import Random
 
 from rulescout.agents.agenda import Agenda
 from rulescout.agents.buttons import Buttons
-from rulescout.agents.experiments import EARN, SECOND_CONTACT, SURVIVE, WIN
+from rulescout.agents.experiments import EARN, SECOND_CONTACT, WIN
 from rulescout.agents.intent import Intent
 from rulescout.agents.knowledge import Knowledge
+from rulescout.agents.pursuer import Pursuer
 from rulescout.agents.pursuit import Pursuit
 from rulescout.agents.puzzles import Puzzles
-from rulescout.core.kernel import Words
 from rulescout.core.observation import Observation
 from rulescout.learning.fit import NOTHING
 from rulescout.plan.guide import same_aim
@@ -29,8 +28,6 @@ _ROAMING_MOVES = 10
 _MOST_GOALS_A_MOVE = 4
 # Scout goes far out of its way to breed no hunters, until that has stalled it for this many moves.
 _FEAR, _TIMID_MOVES = 4, 120
-# Without chance, an experiment is dropped after this many moves with nothing new, or this many with no plan.
-_LONGEST_TRIAL, _LONGEST_DRIFT = 400, 4
 
 
 class Scout:
@@ -42,13 +39,14 @@ class Scout:
         self._actions, self._random, self._steps = tuple(actions), Random(seed), steps
         self.knowledge = Knowledge(actions, known)
         self._agenda, self._buttons = Agenda(self.knowledge), Buttons(self.knowledge, self._random)
-        self._pilot: Pilot
         self._puzzles = Puzzles(seed, steps)
-        self._spent = Counter[Hashable]()
+        self._pursuer: Pursuer
         self._pursuit: Pursuit | None = None
         self._survey: Survey | None = None
         self._surveyed = self._roaming = self._stride = 0
-        self._curious = self._roamed = self._biding = self._arrived = self._committed = False
+        self._curious = self._roamed = False
+        self._moved_on = False
+        """Whether the last move showed a new contact or reached its goal, so another goal is in order."""
         self.experimented = False
         """Whether this episode has tried a contact for the first time."""
         self._aim: Aim | None = None
@@ -59,11 +57,9 @@ class Scout:
         """While `curious`, experiments come before winning, and an episode with no more to teach is left."""
         self.knowledge.begin(seen)
         self._agenda.begin(curious)
-        self._pilot = Pilot(self._random.getrandbits(32), self._steps)
         self._puzzles.begin()
-        self._spent.clear()
+        self._pursuer = Pursuer(Pilot(self._random.getrandbits(32), self._steps), self._puzzles, curious)
         self._pursuit = self._survey = None
-        self._arrived = self._committed = False
         self._curious, self._roamed, self._roaming, self.experimented = curious, False, 0, False
 
     def fumble(self) -> str:
@@ -72,9 +68,8 @@ class Scout:
 
     def act(self) -> str | None:
         """The next move, or None to leave the episode."""
-        if button := self._buttons.untried(
-            self._curious or not self._pursuit or self._pursuit.goal is not WIN
-        ):
+        winning = not self._curious and self._pursuit and self._pursuit.goal is WIN
+        if button := self._buttons.untried(idle=not winning):
             self.intent = Intent(self.knowledge.rulebook, otherwise="Experiment: what does this button do?")
             return button
         for _ in range(0 if self._roaming else _MOST_GOALS_A_MOVE):
@@ -92,24 +87,24 @@ class Scout:
 
     def observe(self, action: str, seen: Observation) -> None:
         self._buttons.note(action)
-        news = self.knowledge.observe(action, seen)
-        goal = self._pursuit.goal if self._pursuit else None
+        news, arrived = self.knowledge.observe(action, seen), self._pursuer.arrived
+        goal, settled = self._pursuit.goal if self._pursuit else None, bool(self.knowledge.settled_for)
+        self._pursuer.note(news, bool(goal) and self.knowledge.baffled and settled)
+        self._moved_on = news or arrived
         if news:
             self._agenda.barren, self._roaming = -1, min(self._roaming, 1)
-            self._spent.clear()
         if seen.outcome == "lose" and goal:
             self._agenda.failed(goal)
-        if goal and goal is not WIN and self._arrived and not news:
+        if goal and goal is not WIN and arrived and not news:
             self._agenda.reached(goal)
-        self._committed = self._pilot.winning and not news
-        self._survey, self._arrived = None if self._arrived else self._survey, False
-        if news and not self.knowledge.settled_for:
+        if news and not settled:
             self._agenda.reopen()
         self._surveyed += 1
         if (survey := self._survey) and (
-            self._surveyed >= _SURVEY_MOVES
+            arrived
+            or self._surveyed >= _SURVEY_MOVES
             or survey.rulebook != self.knowledge.rulebook
-            or survey.facts != facts_of(self.knowledge.belief)
+            or survey.facts != facts_of(self.knowledge.belief, survey.rulebook)
             or (news and goal is not WIN)
         ):
             self._survey = None
@@ -121,8 +116,9 @@ class Scout:
         survey, old = Survey(self.knowledge.rulebook, self.knowledge.belief), self._pursuit
         goals = self._agenda.goals(survey)
         # On the way to a goal, others come and go. Turning to each would reach none.
-        if old and self._committed and survey.calm:
-            goals = chain([(old.goal, old.goal.supposed(survey.rulebook))] * (old.goal is not WIN), goals)
+        unfinished = old.goal if old and old.goal is not WIN and survey.calm and not self._moved_on else None
+        if unfinished and self._pursuer.pilot.winning:
+            goals = chain([(unfinished, unfinished.supposed(survey.rulebook))], goals)
         aims = ((goal, rules, Aim() if goal.blind else survey.aim(rules)) for goal, rules in goals)
         goal, rules, aim = next((found for found in aims if found[2]), (WIN, NOTHING, None))
         if aim is None:
@@ -135,11 +131,11 @@ class Scout:
         if old and old.goal == goal and same_aim(old.guide, guide):
             old.model, old.guide = model, guide
             return True
+        if unfinished and unfinished != goal:
+            self._agenda.reached(unfinished)
         dry = old.dry if old and old.goal == goal else 0
         self._pursuit = Pursuit(goal, model, guide, aim.waits and not goal.contacts, dry=dry)
-        if not (old and old.goal == goal and self._pilot.winning):
-            self._pilot.forget()
-        self._biding = False
+        self._pursuer.turn(keep_win=bool(old and old.goal == goal))
         self._agenda.started(goal)
         self.experimented |= goal.tier <= SECOND_CONTACT
         return True
@@ -147,48 +143,12 @@ class Scout:
     def _pursue(self) -> int | None:
         """A move toward the goal, or None if it is given up."""
         assert self._pursuit and self._survey
-        pursuit, state = self._pursuit, self.knowledge.belief.state(self._pursuit.model)
-        simulator, calm, pilot = pursuit.model.simulator, self._survey.calm, self._pilot
-        if not (self._biding and calm):
-            pilot.prepare(simulator, state, pursuit.guide, calm)
-        if (idle := self._think(pursuit, state) if calm else None) is not None:
-            return idle
-        pursuit.note(pilot.worth(simulator, state, pursuit.guide), calm)
-        pursuit.lost = pursuit.lost + 1 if pilot.aimless else 0
-        self._spent[pursuit.goal.keys] += 1
-        if not self._is_futile(pursuit, calm):
-            winning = pilot.winning
-            action = pilot.proceed(simulator, state, pursuit.guide, calm, pursuit.daring)
-            self._arrived = calm and winning and not pilot.winning
-            return action
-        self._agenda.give_up(pursuit.goal)
-        self._survey = self._pursuit = None
-        self._pilot.forget()
-        return None
-
-    def _think(self, pursuit: Pursuit, state: Words) -> int | None:
-        """Look harder for a whole solution if the pilot has none. Returns a move with which to wait."""
-        idle = None
-        if not (pursuit.waits or self._pilot.winning or self._pilot.hopeless):
-            think = self._puzzles.think if self._curious else self._puzzles.bide
-            idle = think(pursuit, state, self._pilot)
-        if self._biding and idle is None:
-            self._pilot.prepare(pursuit.model.simulator, state, pursuit.guide, True)
-        self._biding = idle is not None
-        return idle
-
-    def _is_futile(self, pursuit: Pursuit, calm: bool) -> bool:
-        goal = pursuit.goal
-        if pursuit.waits and (goal is WIN or goal.endings == SURVIVE.endings):
-            return False
-        if calm and self._pilot.winning:
-            return goal is not WIN and self._spent[goal.keys] > _LONGEST_TRIAL
-        drifting = pursuit.lost > _LONGEST_DRIFT or self._spent[goal.keys] > _LONGEST_TRIAL
-        if calm and (self._curious or goal is not WIN) and drifting:
-            return True
-        # With luck a better moment may yet come, and only a learner can start afresh.
-        patience = goal.patience * (1 if self._curious or calm else 4)
-        return not pursuit.waits and (self._pilot.hopeless or pursuit.stalled > patience)
+        state = self.knowledge.belief.state(self._pursuit.model)
+        action = self._pursuer.move(self._pursuit, state, self._survey.calm)
+        if action is None:
+            self._agenda.give_up(self._pursuit.goal)
+            self._survey = self._pursuit = None
+        return action
 
     def _roam(self) -> int:
         """Any move that the rules call safe, in strides, since a plain random walk gets nowhere."""
@@ -196,7 +156,7 @@ class Scout:
             self._agenda.reopen()
         self._roaming = max(0, self._roaming - 1)
         state = self.knowledge.belief.state(self.knowledge.model)
-        safe = self._pilot.safe_moves(self.knowledge.model.simulator, state)
+        safe = self._pursuer.pilot.safe_moves(self.knowledge.model.simulator, state)
         # A learner that is stuck may be held back by a wrong fear, which only a test can lift.
         if self._curious and self._agenda.barren % 3 == 2:
             safe = list(range(len(self._actions)))

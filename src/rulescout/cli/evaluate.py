@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def _show(results: Sequence["Result"], true_model: bool) -> None:
     """A table for each agent, and with several of them, a table of their Formula-1 points."""
     from rulescout.cli.screen import out, show_table
-    from rulescout.studies.summary import HEADER, by_game, points_table, summary_row
+    from rulescout.studies.summary import HEADER, by_game, causes_table, points_table, summary_row
 
     agents = list(dict.fromkeys(result.agent for result in results))
     columns = HEADER.index("learn s") if true_model and len(agents) == 1 else len(HEADER)
@@ -29,13 +29,17 @@ def _show(results: Sequence["Result"], true_model: bool) -> None:
         show_table(HEADER[:columns], [row[:columns] for row in rows])
         if len(agents) > 1:
             out.print()
+    for game, cause, evidence in causes_table(results)[1]:
+        out.print(f"{game}: the {cause} failed: {evidence}")
     if len(agents) > 1:
         out.print("Formula-1 points, by mean score", style="bold")
         show_table(*points_table(results))
 
 
 def evaluate(
-    games: Annotated[list[str], Argument(metavar="GAME...", help="Bundled games, VGDL files or .kif files.")],
+    games: Annotated[
+        list[str], Argument(metavar="GAME...", help="Bundled games, VGDL or .kif files, or gym:ID.")
+    ],
     agent: Annotated[
         list[str] | None,
         Option(help="Who plays: scout, fma, miner or random, or several, as in fma,random. [default: scout]"),
@@ -55,6 +59,7 @@ def evaluate(
     moves: Moves = 10_000,
     episodes: Episodes = 5,
     jobs: Annotated[int | None, Option(min=1, help="Processes to use. [default: one a core]")] = None,
+    diagnose: Annotated[bool, Option(help="Find out why scout lost, once for each run of a game.")] = True,
     report: Report = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -89,7 +94,7 @@ def evaluate(
                 total=study.tests,
                 unit="episodes",
             )
-            for result in study.run(jobs or -1, lambda: bars.advance(lessons)):
+            for result in study.run(jobs or -1, lambda: bars.advance(lessons), diagnose):
                 results.append(result)
                 bars.advance(tests)
                 if as_json:

@@ -140,7 +140,7 @@ def _judge(tick: Tick, case: Case, then: Words, at: Places, breed: Breed) -> Non
         case.fate = VANISHED
     elif goal >= 0 and same_place(at, goal, END):
         case.fate = IDLE if goal == START else WRAPPED if at.wraps >> goal & 1 else WENT
-        if goal < START and breed.style == STRAIGHT and case.heading != NO_WAY:
+        if goal < START and breed.style == STRAIGHT and case.heading != NO_WAY and breed.drop == NO_WAY:
             case.turned = goal
     elif same_place(at, START, END):
         # Until a straight mover has shown its way, standing still tells nothing of what blocks it.

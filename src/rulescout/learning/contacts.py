@@ -26,16 +26,21 @@ class Contacts:
         self._forms = tuple(evidence.forms)
         groups = [self._forms, *((kind,) for kind in evidence.kinds if kind not in self._forms)]
         self._groups = {group: cases[of_kinds(evidence, cases, group)] for group in groups if group}
+        self._fated = self._groups
         if any(motion.sticks for motion in motions.motions):
             # Only when a button is pressed again is it sure which one counted.
             own, buttons = self._groups[self._forms], evidence.moments["button"]
             sure = buttons[own["moment"]] == buttons[own["moment"] - 1]
-            self._groups[self._forms] = own[sure | (own["fate"] == VANISHED)]
+            self._fated = self._groups | {self._forms: own[sure | (own["fate"] == VANISHED)]}
+        busy = {button for motion in motions.motions for button, _ in motion.buttons}
+        shots = (rule for rule in motions.rules if rule.trigger == "always")
+        busy |= {c.names[0] for rule in shots for c in rule.conditions if c.word == "pressed"}
+        self._spare = [at for at, button in enumerate(evidence.actions) if button not in busy]
         self._born = evidence.moments["born"].astype(np.int64)
         self._rules: list[Rule] = []
 
     def fit(self) -> list[Rule]:
-        for subjects, cases in self._groups.items():
+        for subjects, cases in self._fated.items():
             for options in own_fates(self._evidence, subjects, cases):
                 unexplained = np.ones(len(cases), np.int64)
                 if options[0].effect.word == "vanishes" and subjects != self._forms:
@@ -60,7 +65,8 @@ class Contacts:
         # Deaths that leave different heirs have different causes.
         heirs = (option.cases["makes"] | option.cases["leaves"]) & self._evidence.mask(self._heirs.kinds)
         parts = [option.positive & (heirs == heir) for heir in np.unique(heirs[option.positive])]
-        if len(parts) > 1:
+        # Where several things appear on one spot, there is no telling whose heir is whose.
+        if len(parts) > 1 and not (heirs & heirs - 1).any():
             self._explain([replace(option, positive=part) for part in parts], unexplained)
         self._explain([option], unexplained)
         left = (unexplained > 0) & (cases["fate"] == VANISHED)
@@ -117,7 +123,10 @@ class Contacts:
 
     def _choose(self, options: list[Option], unexplained: Unexplained) -> None:
         while options:
-            proposals = [Proposal(self._evidence, o, unexplained, self._walls(o.subjects)) for o in options]
+            proposals = [
+                Proposal(self._evidence, option, unexplained, self._walls(option.subjects), self._spare)
+                for option in options
+            ]
             best = best_of([proposal.clause for proposal in proposals if proposal.clause])
             options = [proposal.option for proposal in proposals if proposal.clause]
             for proposal in proposals:

@@ -47,7 +47,7 @@ class Lens:
         gaits = {
             kind: replace(motion, kinds=(), keeps=0, holds=0, sticks=0, targets=(), style=style)
             for kind, motion in moving.items()
-            for style in [motion.style if kind in rulebook.predictable else "random"]
+            for style in [motion.style if motion.style in ("button", "straight") else "random"]
         }
         wraps = rulebook.wrapping
         self._reading = self.roles[:3], [masks.tolist() for masks in self.roles[3:]], gaits, loads, wraps

@@ -69,11 +69,32 @@ def _pursuit(evidence: Evidence, kind: int) -> dict[str, Any]:
 
 def _paced(motion: Motion, steps: Records) -> Motion:
     """Objects have paces of their own if each one's last gap foretells its next better than one period."""
+    ages = tally_of(steps["age"], steps)
+    del ages[0]
+    # So do those that keep a common beat, whenever they were made.
+    scattered = ages.total() >= 10 and max(ages[age] + ages[age + 1] for age in ages) < 0.6 * ages.total()
+    if scattered and motion.style == "straight" and motion.period > 2:
+        return replace(motion, own_pace=True, delay=0)
     steps = steps[(steps["gap"] > 0) & (steps["pace"] > 0)]
     kept, usual = total(steps[steps["gap"] == steps["pace"]]), tally_of(steps["gap"], steps).most_common(1)
-    if total(steps) < 30 or kept < max(0.7 * total(steps), usual[0][1] + 0.1 * total(steps)):
+    periodic = total(steps[steps["gap"] == motion.period])
+    if total(steps) < 30 or kept < max(0.7 * total(steps), periodic + 0.1 * total(steps)):
         return motion
     return replace(motion, own_pace=True, period=usual[0][0], delay=0)
+
+
+def _drop(steps: Records) -> str | None:
+    """The way in which a formation steps at the edge, if these are the steps of one."""
+    ways = tally_of(steps["way"], steps)
+    drop = max((0, 2), key=ways.__getitem__)
+    twice = total(steps[(steps["way"] == drop) & (steps["heading"] == drop)])
+    back = total(steps[steps["way"] == steps["heading"] ^ 2])
+    strays = ways[drop ^ 2] + twice + back
+    return (
+        DIRECTIONS[drop]
+        if min(ways[1], ways[3], ways[drop]) >= 10 and strays <= 0.03 * total(steps)
+        else None
+    )
 
 
 def _is_diagonal(steps: Records) -> bool:
@@ -103,9 +124,12 @@ def _own_motion(evidence: Evidence, kind: str, steps: Records) -> Motion:
         motion = _paced(motion, regular)
         first = regular[regular["heading"] == NO_WAY]
         ways = tally_of(first["way"], first).most_common(1)
-        aimed = total(first[first["way"] == first["launch"]]) >= 0.9 * total(first)
+        # What always comes from one rim has a heading of its own all the same.
+        aimed = total(first) < 10 and bool((first["way"] == first["launch"]).all())
         fixed = ways and ways[0][1] >= 0.9 * total(first) and not aimed
         return replace(motion, heading=DIRECTIONS[ways[0][0]]) if fixed else motion
+    if drop := _drop(regular):
+        return _paced(replace(motion, drop=drop), regular)
     if pursuit := _pursuit(evidence, evidence.kinds.index(kind)):
         return replace(motion, **pursuit)
     if holds := _holds(regular, motion):
@@ -130,14 +154,14 @@ def _shoves(evidence: Evidence, subjects: tuple[str, ...], steps: Records) -> It
         yield Rule(subjects, "runs into", others, (effect,), support=Support(1, before - total(steps)))
 
 
-def _followers(evidence: Evidence, steps: Records, own: Records) -> int:
-    """The kinds that hardly move but into the places that `own` steps leave, such as a tail."""
+def _followers(evidence: Evidence, steps: Records) -> int:
+    """The kinds that mostly move into the places that others leave, such as a tail."""
     kinds = 0
     for number, kind in enumerate(evidence.kinds):
-        behind = total(own[own["shovers"] >> number & 1 == 1])
-        if behind >= 20 and kind not in evidence.forms:
-            its = steps[steps["kind"] == number]
-            kinds |= (total(its[its["shovers"] != 0]) < behind / 2 and total(its) < 8 * behind) << number
+        its = steps[steps["kind"] == number]
+        behind = total(steps[(steps["shovers"] >> number & 1 == 1) & (steps["kind"] != number)])
+        if behind >= max(10, total(its) / 2) and kind not in evidence.forms:
+            kinds |= (total(its[its["shovers"] != 0]) < behind / 2) << number
     return kinds
 
 
@@ -159,7 +183,7 @@ def _still_fits(known: Motion, fitted: Motion, steps: Records) -> bool:
         return False
     if known.style == "button":
         return set(fitted.buttons) <= set(known.buttons)
-    return known.style != "straight" or fitted.style == "straight"
+    return known.style != "straight" or fitted.style == "straight" or bool(known.drop)
 
 
 def fit_motions(evidence: Evidence, known: Rulebook) -> tuple[list[Motion], list[Rule]]:
@@ -175,6 +199,7 @@ def fit_motions(evidence: Evidence, known: Rulebook) -> tuple[list[Motion], list
     ]
     unbidden = ridden[~np.array(bidden, np.bool_)]
     motions, shoves = [], list(_shoves(evidence, tuple(evidence.forms), unbidden))
+    followers = _followers(evidence, steps)
     for number, kind in enumerate(evidence.kinds):
         own = steps[(steps["kind"] == number) & (strides_of(steps) > 0)]
         if kind in evidence.forms:
@@ -182,9 +207,7 @@ def fit_motions(evidence: Evidence, known: Rulebook) -> tuple[list[Motion], list
             motion = steering[kind]
             if kind not in known.motion_of and known.players and motion.support.seen < 10:
                 motion = replace(known.motion_of[known.players[0]], kinds=(kind,), speed=motion.speed)
-        elif _is_passive(~(1 << number | _followers(evidence, steps, own)), own) and (
-            own["shovers"].any() or not len(own)
-        ):
+        elif _is_passive(~(1 << number | followers), own) and (own["shovers"].any() or not len(own)):
             motion = Motion((kind,))
             shoves += _shoves(evidence, (kind,), own)
         else:

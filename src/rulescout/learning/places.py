@@ -84,10 +84,10 @@ class Roles(NamedTuple):
 
 
 @kernel
-def _tries(tick: Tick, row: int, breed: Breed) -> int:
+def _tries(tick: Tick, row: int, breed: Breed, vanished: bool) -> int:
     """The directions, as bits, in which the rules say that an object may have stepped."""
     then = tick.before[row]
-    due = next_step(then, tick.tick, breed) == tick.tick
+    due = next_step(then, tick.tick, breed) == tick.tick or (vanished and breed.own_pace != 0)
     if breed.style == STILL or not due:
         return 0
     if breed.style == BUTTON:
@@ -98,7 +98,7 @@ def _tries(tick: Tick, row: int, breed: Breed) -> int:
             return 0
         return 0 if way == NO_WAY or (breed.turns_first and way != then[HEADING]) else 1 << way
     way = heading_of(then, breed)
-    return 1 << (way & 3) if breed.style == STRAIGHT and way != NO_WAY else EVERY_WAY
+    return 1 << (way & 3) if breed.style == STRAIGHT and way != NO_WAY and breed.drop == NO_WAY else EVERY_WAY
 
 
 @kernel
@@ -117,7 +117,7 @@ def _locate(tick: Tick, row: int, breed: Breed, at: Places) -> None:
         slant = way + DIAGONAL * breed.diagonal
         _put(tick, then, breed, at, way, across(slant) * breed.step, along(slant) * breed.step)
     at.x[START], at.y[START] = then[X], then[Y]
-    at.early = _tries(tick, row, breed) or 1 << START
+    at.early = _tries(tick, row, breed, at.after < 0) or 1 << START
     if at.after >= 0:
         at.x[END], at.y[END] = tick.after[at.after, X], tick.after[at.after, Y]
         for way in range(4 if breed.style > BUTTON else 0):
@@ -141,7 +141,7 @@ def only_place(places: int) -> int:
 
 
 @kernel
-def _shove(tick: Tick, breeds: Sequence[Breed], places: Sequence[Places]) -> None:
+def _shove(tick: Tick, breeds: Sequence[Breed], roles: Roles, places: Sequence[Places]) -> None:
     before, again = tick.before, True
     while again:
         again = False
@@ -152,6 +152,9 @@ def _shove(tick: Tick, breeds: Sequence[Breed], places: Sequence[Places]) -> Non
                 load, then = places[other], before[other]
                 idle = among(then[KIND], shoves) and load.early == 1 << START
                 if idle and covers(before[row], mover.x[goal], mover.y[goal], then, then[X], then[Y]):
+                    there = lying_at(tick, before[row], mover.x[goal], mover.y[goal])
+                    if there & roles.walls[before[row, KIND]] and not same_place(mover, goal, END):
+                        continue
                     dx = unwrapped(mover.x[goal] - mover.x[START], tick.width)
                     dy = unwrapped(mover.y[goal] - mover.y[START], tick.height)
                     _put(tick, then, breeds[then[KIND]], load, _SHOVED, dx, dy)
@@ -220,10 +223,12 @@ def place_all(tick: Tick, breeds: Sequence[Breed], roles: Roles, places: Sequenc
             places[after[row, BEFORE]].after = row
     for row in range(len(before)):
         _locate(tick, row, breeds[before[row, KIND]], places[row])
-    _shove(tick, breeds, places)
+    _shove(tick, breeds, roles, places)
     for row in range(len(before)):
         at = places[row]
         at.late = at.loose = 1 << END
         if at.after < 0:
             _guess_end(tick, roles, before[row], at)
+            # A slow mover that was blocked may have lost its beat.
+            at.loose |= (breeds[before[row, KIND]].period > 1) << START
         _bound(at, before[row, W], before[row, H])

@@ -19,14 +19,23 @@ _NEVER_BY_CHANCE = ("blocked", "wraps", "glances", "rebounds", "restarts")
 
 
 class Proposal:
-    """`clause` is None if no rule for the option pays for itself. It may not run into `walls`."""
+    """`clause` is None if no rule for the option pays for itself. It may not run into `walls`.
+
+    Only the `spare` buttons, which neither steer nor shoot, may work on what the avatar faces.
+    """
 
     def __init__(
-        self, evidence: Evidence, option: Option, unexplained: Unexplained, walls: Collection[str]
+        self,
+        evidence: Evidence,
+        option: Option,
+        unexplained: Unexplained,
+        walls: Collection[str],
+        spare: Collection[int],
     ) -> None:
         self.option = option
         self.clause: Clause | None = None
         self._evidence, self._walls, self._word = evidence, walls, option.effect.word
+        self._spare = spare
         self._forms = tuple(evidence.forms)
         self._shown = int(option.cases["count"][option.positive].sum())
         unspent = ~option.spent[option.rows]
@@ -80,9 +89,10 @@ class Proposal:
         buttons = self._evidence.moments["button"][option.cases["moment"]]
         own, shown = option.subjects == self._forms, option.positive & (faced != 0)
         for others in [(k,) for k in names_in(self._evidence, faced[shown])] if own else [self._forms]:
-            for button in np.unique(buttons[shown]):
+            for button in sorted(set(buttons[shown].tolist()).intersection(self._spare)):
                 truth = (faced & self._evidence.mask(others) != 0) & (buttons == button)
-                yield Test(("faces", others), option.cost + 5, truth)
+                # A lone spare button mostly does nothing, so it needs more than one example.
+                yield Test(("faces", others), option.cost + (5 if len(self._spare) > 1 else 28), truth)
 
     def _may_be_narrowed(self, clause: Clause) -> bool:
         """One example will do if the player has a part. Elsewhere a misread event must not breed rules."""

@@ -32,8 +32,8 @@ def _coasts(coasting: Records, steps: Records, button: int) -> bool:
     """Whether a button often lets the avatar go on as it went, whichever way that was."""
     own = coasting[coasting["button"] == button]
     ways = tally_of(own["way"], own)
-    often = ways.total() >= max(6, total(steps[steps["button"] == button]) / 3)
-    return often and max(ways.values()) <= 0.85 * ways.total()
+    elsewhere = ways.total() - max(ways.values(), default=0)
+    return ways.total() >= 6 and elsewhere >= 0.15 * total(steps[steps["button"] == button])
 
 
 def _stickiness(steps: Records, pressed: NDArray[np.int64]) -> float:
@@ -57,18 +57,18 @@ def _steering(evidence: Evidence, steps: Records) -> Motion:
     coasting = moved[moved["way"] == moved["heading"]]
     keeps_going = any(_coasts(coasting, free, button) for button in range(len(evidence.actions)))
     telling = moved[moved["way"] != moved["heading"]] if keeps_going else moved
-    rates = {}
+    found = {}
     for button, action in enumerate(evidence.actions):
         went, faced = telling[telling["button"] == button], turned[turned["button"] == button]
         votes = tally_of(went["way"], went) + tally_of(faced["facing"], faced)
         for way, count in votes.most_common(1):
             if count >= 0.7 * votes.total():
-                rates[action, way] = count / total(steps[steps["button"] == button])
+                found[action] = way, count, count / total(steps[steps["button"] == button])
     # A button that seldom goes another's way only seems to, as when a press comes late.
     ways = {
         action: way
-        for (action, way), rate in rates.items()
-        if rate >= max(other for (_, its), other in rates.items() if its == way) / 4
+        for action, (way, count, rate) in found.items()
+        if not any(its == way and more > count and often > 4 * rate for its, more, often in found.values())
     }
     pressed = np.array([ways.get(action, NO_WAY) for action in evidence.actions])
     turned = turned[pressed[turned["button"]] == turned["facing"]]

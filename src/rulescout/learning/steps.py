@@ -32,7 +32,7 @@ class Step(Protocol):
     age: int  # Its age, if this is its first move.
     turned_at: int  # Its age, if it is young and this is a turn.
     heading: int  # Before the move.
-    launch: int  # The way that the avatar faced as this appeared beside it, if this is its first move.
+    launch: int  # Its likely first way, if this is its first move.
     button: int  # -1 for all but the avatar.
     earlier: int  # The button of the tick before, or -1.
     facing: int  # The avatar's, after the move.

@@ -18,15 +18,17 @@ from rulescout.rules.rulebook import Rulebook
 _HINDRANCE = 4
 
 
-def facts_of(belief: Belief) -> Facts:
+def facts_of(belief: Belief, rulebook: Rulebook) -> Facts:
     counts = np.bincount(belief.tracks[:, KIND]).tolist()
     present = frozenset(kind for kind, count in zip(belief.seen.kinds, counts, strict=False) if count)
+    # What the avatar has set moving may well come to rest as it was.
+    present |= {source for mover, source in rulebook.launched.items() if mover in present}
     return Facts(belief.form, present, holdings(belief.seen))
 
 
 class Survey:
     def __init__(self, rulebook: Rulebook, belief: Belief) -> None:
-        self.rulebook, self.facts = rulebook, facts_of(belief)
+        self.rulebook, self.facts = rulebook, facts_of(belief, rulebook)
         self._seen, self._tracks, self._avatar = belief.seen, belief.tracks, belief.avatar
         self._barriers: list[str] = []
         self.ground = self._lay_ground()

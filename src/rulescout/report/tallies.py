@@ -9,7 +9,7 @@ import numpy as np
 from rulescout.core.trace import Episode
 from rulescout.report.page import Page, title_of
 from rulescout.studies.standard import interval
-from rulescout.studies.summary import HEADER, by_game, points_table, summary_row
+from rulescout.studies.summary import HEADER, by_game, causes_table, points_table, summary_row
 
 if TYPE_CHECKING:
     from rulescout.learning.mining.mined import Mined
@@ -34,6 +34,8 @@ def eval_page(results: Sequence["Result"]) -> Page:
     for agent, own in groups.items():
         page.add("Details", "heading", text=agent)
         page.add_table("Details", HEADER, [summary_row(game, played) for game, played in own])
+    if (causes := causes_table(results))[1]:
+        page.add_table("Why games were lost", *causes)
     if errors := list(dict.fromkeys(f"{r.game}, {r.agent}: {r.error}" for r in results if r.error)):
         page.add("Failures", "text", lines=errors)
     return page

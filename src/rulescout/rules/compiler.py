@@ -100,6 +100,7 @@ class Compiled:
             breed["keeps"], breed["holds"] = round(motion.keeps * CERTAIN), motion.holds
             breed["turns_first"], breed["keeps_going"] = motion.turns_first, motion.keeps_going
             breed["diagonal"], breed["own_pace"] = motion.diagonal, motion.own_pace
+            breed["drop"] = DIRECTIONS.index(motion.drop) if motion.drop else NO_WAY
             breed["sticks"] = round(motion.sticks * CERTAIN)
             breed["wraps"] = kind in self._rulebook.wrapping
             breed["targets"] = self._mask(motion.targets)

@@ -14,6 +14,8 @@ STEERINGS = ("forward", "turn left", "turn right")
 EDGE = "the edge"
 HEALTH = "health points"
 
+FORMATION = "sideways in formation (and {direction} at the edge)"
+
 CONDITIONS = {
     "has": "the player has at least {whole} {resource}",
     "lacks": "the player has less than {whole} {resource}",
@@ -145,6 +147,8 @@ class Motion:
     """Where a straight mover first goes. Without one it goes its maker's way, or any way."""
     diagonal: bool = False
     """A straight mover steps along both axes at once."""
+    drop: str | None = None
+    """A straight mover marches sideways with its kind. At the edge, all step this way and turn."""
     own_pace: bool = False
     """Each object keeps the period that it last showed. `period` is for those that have shown none."""
     keeps: float = 0.0

@@ -50,14 +50,14 @@ class Thing(Protocol):
     from_y: int
     heading: int
     due: int  # The tick of its next step.
-    period: int
+    period: int  # Or 0, if there is no telling when it will step.
     born: int
     gone: int  # It has vanished, but others still meet it until the tick ends.
-    shoved: int
+    shoved: int  # One more than the index of what pushed or carried it in this tick, or 0.
 
 
 BREED = _layout(
-    "style step period delay heading keeps holds turns_first keeps_going diagonal own_pace wraps sticks "
+    "style step period delay heading keeps holds turns_first keeps_going diagonal drop own_pace wraps sticks "
     "first_fixture last_fixture",
     "targets shoves",
     ("meets", "i8", 4),
@@ -80,6 +80,7 @@ class Breed(Protocol):
     turns_first: int
     keeps_going: int
     diagonal: int
+    drop: int
     own_pace: int
     wraps: int  # It comes back at the far side before it meets anything there.
     sticks: int

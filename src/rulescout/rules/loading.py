@@ -23,6 +23,7 @@ from rulescout.rules.tracks import (
     HOME_X,
     HOME_Y,
     MOVED,
+    NEVER,
     PRESSED,
     heading_of,
     next_step,
@@ -76,6 +77,8 @@ def load(tables: Words, state: Words, tracks: Words, avatar: int) -> None:
         _fill(thing, track)
         thing.due = next_step(track, board.tick + 1, breed)
         thing.heading, thing.period = heading_of(track, breed), period_of(track, breed)
+        if breed.own_pace and (track[MOVED] == NEVER or track[MOVED] + thing.period <= board.tick):
+            thing.due, thing.period = board.tick + 1, 0
         if row == avatar:
             board.avatar, book.home_x, book.home_y = index, track[HOME_X], track[HOME_Y]
             board.button = track[PRESSED]

@@ -19,6 +19,7 @@ from rulescout.rules.layout import (
     along,
     item,
     object_at,
+    thing_at,
     wrapped,
 )
 
@@ -77,6 +78,17 @@ def _steer(scene: Scene, thing: Thing, breed: Breed) -> int:
     return way
 
 
+@routine
+def _meets_edge(scene: Scene, kind: int, step: int) -> bool:
+    """Whether a step sideways from where it began the tick would take any thing of a kind off the screen."""
+    for index in range(scene.board.things):
+        thing = thing_at(scene, index)
+        x = thing.from_x if thing.due > scene.board.tick else thing.x
+        if thing.kind == kind and not 0 <= x + step <= scene.book.width - thing.w:
+            return True
+    return False
+
+
 @kernel
 def wrap(scene: Scene, thing: Thing) -> None:
     thing.x = wrapped(thing.x, scene.book.width - thing.w)
@@ -86,6 +98,11 @@ def wrap(scene: Scene, thing: Thing) -> None:
 @kernel
 def move(scene: Scene, thing: Thing, breed: Breed) -> bool:
     """Take a step, whatever lies in the way, and say whether one was taken."""
+    if not thing.period:
+        # Its pace is not known, or it is late, so it may go at any tick.
+        if draw(scene) % 3:
+            return False
+        thing.period = breed.period
     if breed.style == STRAIGHT and thing.heading != NO_WAY:
         way = thing.heading
     elif breed.style == BUTTON:
@@ -98,9 +115,12 @@ def move(scene: Scene, thing: Thing, breed: Breed) -> bool:
             scene.board.tick - thing.born, breed.delay, breed.period, breed.holds
         )
         way = thing.heading if kept and thing.heading != NO_WAY else DIAGONAL * breed.diagonal + (luck & 3)
+        way |= breed.drop != NO_WAY  # A formation marches left or right.
     else:
         way = _pursue(scene, thing, breed)
     thing.heading, thing.due = way, scene.board.tick + thing.period
+    if breed.drop != NO_WAY and _meets_edge(scene, thing.kind, across(way) * breed.step):
+        thing.heading, way = way ^ 2, breed.drop
     thing.x += across(way) * breed.step
     thing.y += along(way) * breed.step
     if breed.wraps:

@@ -15,6 +15,7 @@ from rulescout.rules.language import (
     DIRECTIONS,
     EDGE,
     EVENTS,
+    FORMATION,
     SHOVES,
     STEERINGS,
     Ending,
@@ -169,6 +170,8 @@ def _motion(tokens: Tokens) -> Motion:
     fields: dict[str, Any] = {"speed": step.numbers[0] if step.numbers else 1.0}
     if way := tokens.take("{direction}"):
         fields |= {"style": "straight", "heading": way.names[0]}
+    elif way := tokens.take(FORMATION):
+        fields |= {"style": "straight", "drop": way.names[0]}
     elif way := tokens.take("diagonally"):
         fields |= {"style": "straight", "diagonal": True}
     else:

@@ -15,6 +15,7 @@ from rulescout.rules.layout import (
     LATE,
     NO_WAY,
     OWN,
+    SHOVED,
     STILL,
     TARGETS,
     THE_EDGE,
@@ -103,11 +104,23 @@ def _bounce(scene: Scene, thing: Thing, sideways: bool) -> None:
         thing.heading ^= 3 if sideways else 1
 
 
+@routine
+def _take_back_shoves(scene: Scene) -> None:
+    """What was shoved by something that is back at its start goes back too. Shovers are listed first."""
+    for turn in range(scene.book.lengths[SHOVED]):
+        load = thing_at(scene, item(scene, SHOVED, turn))
+        shover = thing_at(scene, load.shoved - 1)
+        if shover.x == shover.from_x and shover.y == shover.from_y:
+            load.x, load.y = load.from_x, load.from_y
+
+
 @kernel
 def _detour(scene: Scene, effect: Piece, handle: int) -> None:
     word, thing = effect.word, thing_at(scene, handle)
     if word == BLOCKED:
         thing.x, thing.y = thing.from_x, thing.from_y
+        if breed_of(scene, thing.kind).shoves:
+            _take_back_shoves(scene)
     elif word == REVERSES:
         thing.heading = NO_WAY if thing.heading == NO_WAY else thing.heading ^ 2
     elif word == TURNS:

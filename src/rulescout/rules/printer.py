@@ -13,6 +13,7 @@ from rulescout.rules.language import (
     CONDITIONS,
     EDGE,
     EFFECTS,
+    FORMATION,
     HEALTH,
     SHOVES,
     Ending,
@@ -94,6 +95,12 @@ def sentence(rule: Rule) -> str:
     return f"{start}{when and f' and {when}'}: {_effects(rule)}"
 
 
+def _straight(motion: Motion) -> str:
+    if motion.drop:
+        return _fill(FORMATION, Phrase("", (motion.drop,)))
+    return motion.heading or ("diagonally" if motion.diagonal else "straight on")
+
+
 def _motion(motion: Motion) -> str:
     if motion.style == "still":
         return f"{either(motion.kinds)} stays still"
@@ -105,7 +112,7 @@ def _motion(motion: Motion) -> str:
     )
     way = {
         "button": f"in the direction pressed ({buttons})",
-        "straight": motion.heading or ("diagonally" if motion.diagonal else "straight on"),
+        "straight": _straight(motion),
         "random": "at random",
         "toward": "toward ",
         "away": "away from ",

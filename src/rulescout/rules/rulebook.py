@@ -47,7 +47,9 @@ class Rulebook(Displayed):
     def predictable(self) -> tuple[str, ...]:
         """The kinds whose own moves leave nothing to chance."""
         styles = ("still", "button", "straight")
-        return tuple(kind for kind, motion in self.motion_of.items() if motion.style in styles)
+        return tuple(
+            kind for kind, motion in self.motion_of.items() if motion.style in styles and not motion.own_pace
+        )
 
     @cached_property
     def removals(self) -> frozenset[tuple[str, str]]:

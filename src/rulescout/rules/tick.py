@@ -81,7 +81,7 @@ def _shove(scene: Scene) -> None:
                 load.y += unwrapped(mover.y - mover.from_y, scene.book.height)
                 if breed_of(scene, load.kind).wraps:
                     wrap(scene, load)
-                load.shoved = 1
+                load.shoved = handle + 1
                 if among(load.kind, scene.book.indexed):
                     enter(scene, met)
                 append(scene, SHOVED, met)

@@ -3,14 +3,27 @@
 import numpy as np
 
 from rulescout.core.kernel import Words, entry, kernel
-from rulescout.core.observation import ID, Observation, X, Y
-from rulescout.rules.layout import BUTTON, DIAGONAL, NO_WAY, STRAIGHT, Breed, across, along, slant_of, way_of
+from rulescout.core.observation import ID, H, Observation, W, X, Y
+from rulescout.rules.layout import (
+    BUTTON,
+    DIAGONAL,
+    NO_WAY,
+    STRAIGHT,
+    Breed,
+    across,
+    along,
+    rims,
+    slant_of,
+    way_of,
+)
 
 # Tracks are an observation's table, sorted by id, with these further columns.
-# GAP is the ticks between its last two steps, or 0. LAUNCH is the way that the avatar faced if it was born
-# beside it. HOME is where it was first seen. PRESSED is the last button, for the avatar, or -1.
-BORN, MOVED, STRIDE, HEADING, GAP, LAUNCH, HOME_X, HOME_Y, PRESSED, BEFORE = range(6, 16)
-COLUMNS = 16
+# SIDEWAYS is its last heading to the left or right.
+# GAP is the ticks between its last two steps, or 0. LAUNCH is its likely first way: the avatar's if it was
+# born beside that, or inward from a rim.
+# HOME is where it was first seen. PRESSED is the last button, for the avatar, or -1.
+BORN, MOVED, STRIDE, HEADING, SIDEWAYS, GAP, LAUNCH, HOME_X, HOME_Y, PRESSED, BEFORE = range(6, 17)
+COLUMNS = 17
 NEVER = -1
 FACINGS = {(0, -1): 0, (-1, 0): 1, (0, 1): 2, (1, 0): 3}
 
@@ -29,18 +42,27 @@ def track(
     if avatar >= 0 and seen.facing in FACINGS:
         tracks[avatar, HEADING] = FACINGS[seen.facing]
     if avatar >= 0 and earlier is not None:
-        _launch(tracks, avatar, seen.cell)
+        _launch(tracks, avatar, seen.cell, seen.width, seen.height)
         tracks[avatar, PRESSED] = button
     return tracks, avatar
 
 
 @entry
-def _launch(tracks: Words, avatar: int, cell: int) -> None:
+def _launch(tracks: Words, avatar: int, cell: int, width: int, height: int) -> None:
     way = np.int64(tracks[avatar, HEADING])
-    for row in range(len(tracks) if way != NO_WAY else 0):
-        dx, dy = tracks[row, X] - tracks[avatar, X], tracks[row, Y] - tracks[avatar, Y]
-        if tracks[row, BEFORE] < 0 and abs(dx) + abs(dy) <= cell and way_of(dx, dy) in (way, NO_WAY):
-            tracks[row, LAUNCH] = way
+    for row in range(len(tracks)):
+        born = tracks[row]
+        dx, dy = born[X] - tracks[avatar, X], born[Y] - tracks[avatar, Y]
+        for side in range(4 if born[BEFORE] < 0 else 0):
+            if rims(born[X], born[Y], width - born[W], height - born[H]) == 1 << side:
+                born[LAUNCH] = side ^ 2
+        if (
+            born[BEFORE] < 0
+            and abs(dx) + abs(dy) <= cell
+            and way != NO_WAY
+            and way_of(dx, dy) in (way, NO_WAY)
+        ):
+            born[LAUNCH] = way
 
 
 @kernel
@@ -70,6 +92,7 @@ def follow(earlier: Words, earlier_avatar: int, tracks: Words, avatar: int, tick
             before = earlier_avatar
         now[BORN], now[MOVED], now[STRIDE], now[HEADING], now[BEFORE] = tick, NEVER, 0, NO_WAY, before
         now[GAP], now[LAUNCH], now[HOME_X], now[HOME_Y], now[PRESSED] = 0, NO_WAY, now[X], now[Y], -1
+        now[SIDEWAYS] = NO_WAY
         if before < 0:
             continue
         then = earlier[before]
@@ -80,6 +103,7 @@ def follow(earlier: Words, earlier_avatar: int, tracks: Words, avatar: int, tick
             now[MOVED], now[STRIDE] = tick, abs(dx) + abs(dy)
             now[GAP] = 0 if then[MOVED] == NEVER else tick - then[MOVED]
             now[HEADING] = _heading(then, dx, dy, cell, row == avatar)
+            now[SIDEWAYS] = then[SIDEWAYS] if dy else now[HEADING]
 
 
 @kernel
@@ -93,6 +117,8 @@ def heading_of(thing: Words, breed: Breed) -> int:
     way = int(thing[HEADING])
     if way == NO_WAY or (way >= DIAGONAL) != breed.diagonal:
         way = int(breed.heading)
+    if breed.drop != NO_WAY and way == breed.drop:
+        return int(thing[SIDEWAYS]) ^ 2 if thing[SIDEWAYS] != NO_WAY else NO_WAY
     aimed = way == NO_WAY and breed.style == STRAIGHT and not breed.diagonal
     return int(thing[LAUNCH]) if aimed else way
 

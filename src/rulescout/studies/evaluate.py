@@ -14,15 +14,18 @@ from joblib import Parallel, delayed
 from rulescout.agents.view import Referee
 from rulescout.core.errors import InputError, unknown
 from rulescout.core.simulator import Simulated
-from rulescout.core.trace import Episode
+from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World, check_levels
 from rulescout.plan.budget import Budget
 from rulescout.plan.planners import planner_named
 from rulescout.rules.rulebook import Rulebook
+from rulescout.studies.accuracy import accuracy
 from rulescout.studies.baselines import BASELINES, baseline, play_baseline
+from rulescout.studies.diagnosis import diagnose
 from rulescout.studies.gdl import Match, random_match, search_baseline
 from rulescout.studies.lessons import Lesson, play_at_random
 from rulescout.studies.planning import Planning
+from rulescout.studies.replays import rerun
 from rulescout.studies.standard import EPISODES, MOVES, learning_seed, split_levels, trial_seed
 from rulescout.studies.warmup import load_kernels
 from rulescout.worlds.gdl.game import GdlGame
@@ -48,10 +51,17 @@ class Result:
     learn_seconds: float = 0
     moves_to_first_win: int | None = None
     rulebook_lines: int | None = None
+    foreseen: float | None = None
+    """The share of changed objects that the rulebook foresaw exactly, one tick ahead."""
+    cause: str | None = None
+    """Why it was lost, for a run's first loss: the language, learner, exploration or planner."""
+    diagnosis: str | None = None
     error: str | None = None
     """Why the episode could not be played. It counts as lost."""
 
 
+Moves = tuple[int, int, list[str]]
+"""An episode's level, seed and actions."""
 AGENTS = "scout", *BASELINES, "random"
 
 
@@ -70,11 +80,15 @@ def _load_planner(name: str) -> None:
     planner_named(name)(0, Budget(1000)).choose(world.simulator(), world.state())
 
 
-def _learn(game: str, result: Result, moves: int) -> tuple[Result, Any]:
-    """The agent's model, which for scout is a rulebook."""
+def _moves_of(episode: Episode) -> Moves:
+    return episode.level, episode.seed, episode.actions
+
+
+def _learn(game: str, result: Result, moves: int) -> tuple[Result, Any, list[Moves]]:
+    """The agent's model, which for scout is a rulebook, and the moves that taught it."""
     model: Any = Rulebook()
     if result.true_model or result.agent == "random":
-        return result, model
+        return result, model, []
     world = _world(game)
     learn: Callable[[], Any]
     if result.agent in BASELINES:
@@ -88,13 +102,17 @@ def _learn(game: str, result: Result, moves: int) -> tuple[Result, Any]:
         model = learn()
     except Exception as error:
         result = replace(result, error=f"while learning: {error!r}")
-    return replace(
-        result,
-        learn_moves=referee.moves,
-        learn_seconds=round(time.process_time() - start, 3),
-        moves_to_first_win=referee.trace.moves_to_first_win,
-        rulebook_lines=len(model.lines()),
-    ), model
+    return (
+        replace(
+            result,
+            learn_moves=referee.moves,
+            learn_seconds=round(time.process_time() - start, 3),
+            moves_to_first_win=referee.trace.moves_to_first_win,
+            rulebook_lines=len(model.lines()),
+        ),
+        model,
+        list(map(_moves_of, referee.trace.episodes)),
+    )
 
 
 def _player(agent: str, world: World, model: Any, planning: Planning) -> Callable[[int, int], Episode]:
@@ -121,9 +139,10 @@ def _match_player(agent: str, name: str, planning: Planning) -> Callable[[int, i
     return lambda level, seed: search(seed, planning.steps)
 
 
-def _test(game: str, result: Result, model: Any, planning: Planning) -> Result:
+def _test(game: str, result: Result, model: Any, planning: Planning) -> tuple[Result, list[str]]:
+    """The result, and the moves if they were made by a learned rulebook."""
     if result.error:
-        return result
+        return result, []
     play: Callable[[int, int], Episode | Match]
     if is_rulesheet(game):
         play = _match_player(result.agent, game, planning)
@@ -133,10 +152,24 @@ def _test(game: str, result: Result, model: Any, planning: Planning) -> Result:
     try:
         episode = play(result.level, result.seed)
     except Exception as error:
-        return replace(result, error=repr(error))
+        return replace(result, error=repr(error)), []
     moves = len(episode.actions)
     pace = round(1000 * (time.process_time() - start) / max(moves, 1), 2)
-    return replace(result, won=episode.won, score=episode.score, moves=moves, ms_per_move=pace)
+    result = replace(result, won=episode.won, score=episode.score, moves=moves, ms_per_move=pace)
+    if result.agent != "scout" or result.true_model or not isinstance(episode, Episode):
+        return result, []
+    share = accuracy(model, Trace(tuple(_world(game).actions), [episode]))[0].changed
+    return replace(result, foreseen=None if share is None else round(share, 4)), episode.actions
+
+
+def _diagnosed(game: str, result: Result, rulebook: Rulebook, lesson: list[Moves], lost: list[str]) -> Result:
+    """Observations are too bulky to pass between processes, so the moves are made again."""
+    world = _world(game)
+    *taught, episode = (
+        rerun(world, *moves, rulebook.players) for moves in (*lesson, (result.level, result.seed, lost))
+    )
+    cause, detail = diagnose(world, rulebook, Trace(tuple(world.actions), taught), episode)
+    return replace(result, cause=cause, diagnosis=detail)
 
 
 def _test_levels(
@@ -192,15 +225,23 @@ class Study:
         self.lessons = len(self._lessons)
         self.tests = sum(len(self._levels[game]) * episodes for game, _ in self._lessons)
 
-    def run(self, jobs: int = -1, learned: Callable[[], Any] = lambda: None) -> Iterator[Result]:
+    def run(
+        self, jobs: int = -1, learned: Callable[[], Any] = lambda: None, diagnosing: bool = False
+    ) -> Iterator[Result]:
         """The results in order, the same for any number of `jobs`. `learned` is called after each lesson."""
         parallel = Parallel(n_jobs=jobs, return_as="generator", batch_size=1)
-        tests = []
+        tests, undiagnosed = [], {}
         taught = parallel(delayed(_learn)(game, result, self._moves) for game, result in self._lessons)
-        for (result, model), (game, _) in zip(taught, self._lessons, strict=True):
+        for (result, model, lesson), (game, _) in zip(taught, self._lessons, strict=True):
             learned()
+            undiagnosed[result.game, result.agent, result.run] = game, model, lesson
             for level in self._levels[game]:
                 for episode in range(self._episodes):
                     test = replace(result, level=level, seed=trial_seed(result.run, episode))
                     tests.append(delayed(_test)(game, test, model, self._planning))
-        yield from parallel(tests)
+        for result, moves in parallel(tests):
+            run = result.game, result.agent, result.run
+            if diagnosing and moves and not result.won and run in undiagnosed:
+                game, model, lesson = undiagnosed.pop(run)
+                result = _diagnosed(game, result, model, lesson, moves)
+            yield result

@@ -42,6 +42,12 @@ def by_game(results: Sequence["Result"]) -> list[tuple[str, Sequence["Result"]]]
     return groups + [("all", results)] * (len(groups) > 1)
 
 
+def causes_table(results: Sequence["Result"]) -> tuple[list[str], list[list[str]]]:
+    """Why games were lost: the header and the rows."""
+    rows = dict.fromkeys((r.game, r.cause, str(r.diagnosis)) for r in results if r.cause)
+    return ["lost", "what failed", "evidence"], [list(row) for row in rows]
+
+
 def points_table(results: Sequence["Result"]) -> tuple[list[str], list[list[str]]]:
     """The header and the rows."""
     agents, points = list(dict.fromkeys(result.agent for result in results)), formula_one(results)

@@ -98,8 +98,8 @@ def _imagine(
     model, belief = Model(rules, actions), Belief(seen)
     state, facts, guide = belief.state(model), None, None
     for move in range(most):
-        if facts != facts_of(belief) or move % _SURVEY_MOVES == 0:
-            survey, facts = Survey(rules, belief), facts_of(belief)
+        if facts != facts_of(belief, rules) or move % _SURVEY_MOVES == 0:
+            survey, facts = Survey(rules, belief), facts_of(belief, rules)
             aim = survey.aim(rules) or survey.aim(hoped) or survey_of(hoped, seen).aim(hoped)
             guide = survey.guide(aim or Aim(), actions)
         assert guide
