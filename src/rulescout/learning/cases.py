@@ -41,8 +41,8 @@ from rulescout.rules.layout import (
 from rulescout.rules.tracks import BEFORE, BORN, HEADING, HOME_X, HOME_Y
 
 CASE = counted(
-    "kind moment steered age heading early_sure early_maybe late_sure late_maybe struck aimed met_last ahead "
-    "fate turned dx dy landed became marks makes leaves shoots up left down right"
+    "kind moment steered age heading early_sure early_maybe late_sure late_maybe struck aimed met_last "
+    "ahead trodden fate turned dx dy landed became marks makes leaves shoots up left down right"
 )
 IDLE, WENT, STAYED, GLANCED, REBOUNDED, STRAYED, WRAPPED, VANISHED = range(8)
 # The bits of `marks`. The first four are the directions in which it was as far as the screen goes.
@@ -68,6 +68,7 @@ class Case(Protocol):
     aimed: int  # The shots that would have been, had they not been spent at once and so never seen.
     met_last: int  # What a straight mover met at its previous step, which explains a turn seen now.
     ahead: int  # What lay one cell before the avatar; for that, the avatar if it stood still.
+    trodden: int  # The movers that lay where the avatar went, before they moved.
     fate: int
     turned: int  # Where a straight mover with a known heading went.
     dx: int  # How far it strayed.
@@ -174,6 +175,9 @@ def _mark(tick: Tick, roles: Roles, case: Case, then: Words, at: Places, breed: 
         case.marks |= PASSED * has_heir(tick, roles, at)
     elif case.steered:
         case.marks |= HOME * (at.x[END] == then[HOME_X] and at.y[END] == then[HOME_Y])
+    went = END if at.after >= 0 and case.fate != STRAYED else goal
+    if case.steered and went >= 0:
+        case.trodden = lying_at(tick, then, at.x[went], at.y[went]) & roles.lively
     case.marks |= STOOD * (case.steered and goal == START)
 
 

@@ -130,6 +130,7 @@ def _causes(evidence: Evidence, cases: Records, rules: Sequence[Rule], last: Tru
     triggers: tuple[tuple[Trigger, str, float], ...] = (
         ("touches", "late_sure", 4),
         ("runs into", "early_sure", 4.5),
+        ("steps on", "trodden", 6),
     )
     for trigger, field, cost in triggers:
         met = np.zeros(count, np.int64)
@@ -167,7 +168,7 @@ def _explain(evidence: Evidence, causes: Iterable[Test], last: Truth) -> Clause 
         choices += [(Phrase("none", (kind,)), 4) for kind in evidence.kinds if kind not in evidence.forms]
         shown = np.bitwise_and.reduce(ended["present"], keepdims=True) & evidence.mask(evidence.forms)
         choices += [(Phrase("some", (form,)), 5) for form in names_in(evidence, shown)]
-        choices.append((Phrase("late", (), (int(ended["tick"].min()),)), 8))
+        choices += [(Phrase("late", (), (int(ended["tick"].min()),)), 8)] * (not before)
         for condition, cost in choices:
             yield Test(condition, cost + 2, of_the_game(evidence, condition, clause.covered, before))
 

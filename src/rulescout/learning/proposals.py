@@ -60,6 +60,8 @@ class Proposal:
         # Whatever sent the avatar home lies where it tried to go.
         early = detour or self._word == "restarts"
         costs: dict[Trigger, float] = {"runs into": 3} if early else {"touches": 3, "runs into": 4}
+        if option.subjects == self._forms and self._word in ("vanishes", "restarts"):
+            costs["steps on"] = 8
         if self._word == "shoots":  # Where the avatar stands seldom decides whether it can shoot.
             costs = {"touches": 12}
         if not early and self._word not in BIRTHS:
@@ -80,6 +82,9 @@ class Proposal:
                 leaning = (
                     1.5 * (sure & bits == 0).mean() - 0.5 * (others == (EDGE,)) - 0.25 * (len(others) > 1)
                 )
+                # One contact between bystanders that may not even have happened proves nothing.
+                if not (sure & bits).any() and set(self._forms).isdisjoint((*others, *option.subjects)):
+                    leaning += 9
                 yield Test((trigger, others), option.cost + cost + leaning, met & bits != 0)
 
     def _facings(self) -> Iterator[Test]:

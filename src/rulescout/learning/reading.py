@@ -117,6 +117,8 @@ def contacts(trigger: Trigger, effect: Phrase, cases: Records, positive: Truth) 
     """What each case's object met, as far as `effect` is concerned."""
     if effect.word in ("reverses", "turns"):
         return cases["met_last"]
+    if trigger == "steps on":
+        return cases["trodden"]
     if trigger == "faces":
         return cases["ahead"] * ((cases["steered"] == 0) | (cases["marks"] & STOOD != 0))
     if trigger == "touches":

@@ -10,6 +10,7 @@ from rulescout.rules.language import (
     CHANGES,
     EDGE,
     EFFECTS,
+    ONE_SIDED,
     SHOVES,
     Ending,
     Motion,
@@ -86,7 +87,11 @@ def _reads_backward(rule: Rule, still: set[str], players: set[str]) -> bool:
     )
     lies = len(rule.subjects) == 1 and rule.subjects[0] in still
     return (
-        rule.trigger != "faces" and one_sided and lies and bool(rule.others) and set(rule.others) <= players
+        rule.trigger not in ONE_SIDED
+        and one_sided
+        and lies
+        and bool(rule.others)
+        and set(rule.others) <= players
     )
 
 

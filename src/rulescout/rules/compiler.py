@@ -13,6 +13,7 @@ from rulescout.rules.language import (
     DIRECTIONS,
     EDGE,
     HEALTH,
+    ONE_SIDED,
     REMOVALS,
     SHOVES,
     STEERINGS,
@@ -38,13 +39,14 @@ from rulescout.rules.layout import (
     OTHER,
     OWN,
     PIECE,
+    STEPPED,
     SUBJECT,
     THING_WORDS,
 )
 from rulescout.rules.phrases import WORDS
 from rulescout.rules.rulebook import Rulebook
 
-_STAGES = {"runs into": EARLY, "faces": FACED, "always": OWN, "touches": LATE}
+_STAGES = {"steps on": STEPPED, "runs into": EARLY, "faces": FACED, "always": OWN, "touches": LATE}
 _COUNTED = ("has", "lacks", "fills", "gains")
 
 
@@ -131,7 +133,9 @@ class Compiled:
             for subject in rule.subjects:
                 for other in rule.others or (EDGE,):
                     flipped = (
-                        ranks[other] > ranks[subject] and not rule.is_exception and rule.trigger != "faces"
+                        ranks[other] > ranks[subject]
+                        and not rule.is_exception
+                        and rule.trigger not in ONE_SIDED
                     )
                     seeker, sought = (other, subject) if flipped else (subject, other)
                     laws = filed.setdefault((seeker, _STAGES[rule.trigger]), {})
@@ -145,7 +149,7 @@ class Compiled:
         for breed, kind in zip(book["breeds"], self._kinds, strict=False):
             if ranks[kind] < 3:
                 indexed |= int(breed["shoves"])
-            for stage in (EARLY, FACED, OWN, LATE):
+            for stage in _STAGES.values():
                 breed["rules"][stage] = len(self._laws)
                 for (rule, flipped), others in filed.get((kind, stage), {}).items():
                     breed["meets"][stage] |= others

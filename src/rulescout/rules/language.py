@@ -78,7 +78,9 @@ CHANGES = {
 EFFECTS = DETOURS | EVENTS | CHANGES
 
 Style = Literal["still", "button", "straight", "random", "toward", "away", "glides"]
-Trigger = Literal["always", "runs into", "touches", "faces"]
+Trigger = Literal["always", "runs into", "touches", "faces", "steps on"]
+# Contacts that cannot be told from the other side.
+ONE_SIDED = ("faces", "steps on")
 
 
 class Phrase(NamedTuple):
@@ -103,7 +105,7 @@ class Rule:
     """When an object of one of the `subjects` kinds meets one of `others`, or on every tick, things happen.
 
     "runs into" is tested where objects try to go, "touches" where they end up, and "faces" in the cell
-    before the subject.
+    before the subject. "steps on" is tested when the avatar has stepped and nothing else has.
     """
 
     subjects: tuple[str, ...]

@@ -28,7 +28,7 @@ THE_EDGE = ~0
 CERTAIN = 1 << 30
 
 # The stages of a tick in which rules fire. Shoved things try their early rules before all others do.
-EARLY, FACED, OWN, LATE, SHOVED = range(5)
+STEPPED, EARLY, FACED, OWN, LATE, SHOVED = range(6)
 
 
 def _layout(narrow: str, wide: str = "", *arrays: tuple[object, ...]) -> np.dtype[np.void]:
@@ -60,8 +60,8 @@ BREED = _layout(
     "style step period delay heading keeps holds turns_first keeps_going diagonal drop own_pace wraps sticks "
     "first_fixture last_fixture",
     "targets shoves",
-    ("meets", "i8", 4),
-    ("rules", "i4", 5),
+    ("meets", "i8", 5),
+    ("rules", "i4", 6),
     ("ways", "i4", MOST_BUTTONS),
     ("margins", "i4", 3),
 )
@@ -224,8 +224,8 @@ THING_WORDS, LAW_WORDS, PIECE_WORDS, CELL_WORDS, LINK_WORDS = map(words, (THING,
 COUNTS_AT = words(BOARD)
 
 # Scratch lists of handles. Those numbered by the stages are their agendas.
-MOVERS, FOUND, REMOVED, TARGETS = range(5, 9)
-LISTS = 9
+MOVERS, FOUND, REMOVED, TARGETS = range(6, 10)
+LISTS = 10
 
 
 class Scene(NamedTuple):

@@ -38,7 +38,7 @@ _WAYS = {
     "toward": "toward {kinds}",
     "away": "away from {kinds}",
 }
-_CONTACTS = {trigger: trigger + " {others}" for trigger in ("touches", "runs into", "faces")}
+_CONTACTS = {trigger: trigger + " {others}" for trigger in ("touches", "runs into", "faces", "steps on")}
 _OF_THE_GAME = {word: text for word, text in CONDITIONS.items() if word not in ABOUT_IT}
 
 

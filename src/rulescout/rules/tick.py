@@ -18,6 +18,7 @@ from rulescout.rules.layout import (
     OWN,
     REMOVED,
     SHOVED,
+    STEPPED,
     STILL,
     THE_EDGE,
     Scene,
@@ -142,6 +143,15 @@ def step(tables: Words, state: Words, action: int) -> None:
         _act(
             scene, turn if board.avatar <= 0 or turn > board.avatar else (turn - 1 if turn else board.avatar)
         )
+        if (
+            not turn
+            and board.avatar >= 0
+            and breed_of(scene, thing_at(scene, board.avatar).kind).meets[STEPPED]
+        ):
+            # No other thing is in the index yet.
+            indexed, book.indexed = book.indexed, 0
+            _resolve(scene, board.avatar, STEPPED)
+            book.indexed = indexed
     _shove(scene)
     # The far end of a pushed row settles first, so that a jam reaches back to the pusher.
     for turn in range(book.lengths[SHOVED] - 1, -1, -1):

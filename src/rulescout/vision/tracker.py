@@ -103,6 +103,11 @@ class Tracker:
         # Only what may have been heading for an edge comes back at the far one.
         wraps = (steps != now[None, :, _PLACE] - old[:, None, _PLACE]).any(axis=2)
         near &= ~wraps | (swerve == 0) | (~old[:, None, _STEP].any(axis=2) & (length == 1))
+        if self._screen is not None:
+            # What leaves the screen is not what enters it nearby in the same tick.
+            onward = old[:, _PLACE] + old[:, _STEP]
+            leaving = ((onward < 0) | (onward >= self._screen)).any(axis=1)
+            near &= ~leaving[:, None] | (swerve == 0) | (length <= (old[:, None, _STEP] ** 2).sum(axis=2))
         earlier, later = linear_sum_assignment(np.where(near, costs, 8))
         kept = near[earlier, later]
         return earlier[kept], later[kept]
