@@ -64,7 +64,7 @@ def _groups(turns: Counter[tuple[int, int]], alike: Pairs) -> Words:
 
 
 def _split(groups: Words, seen: NDArray[np.int64], fits: Pairs) -> Words:
-    """Half-hidden looks can link a ball to a bat. So each look must be of a size with its group's commonest."""
+    """Half-hidden looks can link a ball to a bat. So a look must be of a size with its group's commonest."""
     heads = np.full(len(groups), -1, np.int32)
     for look in np.argsort(-seen, kind="stable"):
         if heads[look] < 0:

@@ -25,8 +25,8 @@ def _purpose(intent: Intent) -> tuple[LearningGoal, str, str]:
         return "win the game", ", then ".join(intent.aim.steps) or "win", "the rules so far say that it wins"
     if goal.keys == SURVIVE.keys:
         return "source of a trend", "outlast the game", "time alone may end it"
-    if goal.contacts:
-        meetings = [f"{either(rule.subjects)} {rule.trigger} {either(rule.others)}" for rule in goal.contacts]
+    if contacts := [rule for rule in goal.contacts if rule.others]:
+        meetings = [f"{either(rule.subjects)} {rule.trigger} {either(rule.others)}" for rule in contacts]
         more = f", or one of {len(meetings) - _MOST_NAMED} more" * (len(meetings) > _MOST_NAMED)
         tried = f"see what happens when {', or '.join(meetings[:_MOST_NAMED])}{more}"
         if goal.tier <= SECOND_CONTACT:
