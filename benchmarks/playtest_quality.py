@@ -8,12 +8,14 @@ import argparse
 import random
 import statistics
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
 from edits import copy, games, quietly
 
 import rulescout
+from rulescout.report.pages import playtest_page
 from rulescout.studies.warmup import load_kernels
 from rulescout.worlds.vgdl.level import level_files
 
@@ -21,7 +23,10 @@ from rulescout.worlds.vgdl.level import level_files
 def times(paths):
     seconds, verdicts = [], Counter()
     for game in paths:
-        found = rulescout.playtest(quietly(game))
+        start, world = time.process_time(), quietly(game)
+        found = rulescout.playtest(world)
+        playtest_page(found, world.actions).html()
+        found.seconds = time.process_time() - start
         seconds.append(found.seconds)
         verdicts.update(test.verdict for test in found.levels)
         sorts = Counter(finding.sort for test in found.levels for finding in test.findings)
