@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from rulescout.vision.colours import CHANGED, colour_name, gaps
 from rulescout.vision.eyes import Sighting
 from rulescout.vision.kinds import Casting, Pairs, cast_sprites, cast_tiles
 from rulescout.vision.moments import CAMERA, LOOK, Moment, Setting
-from rulescout.vision.sheet import Look, Sheet, kinship
+from rulescout.vision.sheet import Look, Sheet, kinship, resemble
 from rulescout.vision.tracker import Tracker
 
 _MOST_MOVERS, _MOST_KINDS = 20, 62
@@ -41,12 +42,15 @@ def _shared_name(names: Sequence[str]) -> str:
     return best.strip("_- ") or common
 
 
-def alike(looks: Sequence[Look]) -> Pairs:
-    """Looks that are surely of one kind: mirror images, and files named alike."""
+def alike(looks: Sequence[Look], sprites: bool = False) -> Pairs:
+    """Looks that are surely of one kind: mirror images, files named alike, and sprites that resemble."""
     keys = np.array(
         [_stem(look.name) or f"#{n if look.mirrors < 0 else look.mirrors}" for n, look in enumerate(looks)]
     )
-    return np.asarray(keys[:, None] == keys)
+    pairs = np.asarray(keys[:, None] == keys)
+    for one, other in combinations([n for n, look in enumerate(looks) if sprites and not look.name], 2):
+        pairs[one, other] = pairs[other, one] = pairs[one, other] or resemble(looks[one], looks[other])
+    return pairs
 
 
 def _names(looks: Sequence[Look], casting: Casting, noun: str, backdrop: Look | None = None) -> Iterable[str]:
@@ -78,7 +82,7 @@ def cast_of(
         sightings,
         sizes[0],
         kinship(sheet.sprites) if akin is None else akin,
-        alike(sheet.sprites),
+        alike(sheet.sprites, sprites=True),
         [look.mirrors for look in sheet.sprites],
     )
     sprites.kinds[sprites.kinds >= _MOST_MOVERS] = -1

@@ -51,7 +51,7 @@ def _loss(lines: NDArray[np.float32], width: int) -> float:
     return float((loss + 1e-3) / ((np.diff(small) ** 2).mean() + 1e-3))
 
 
-def _own_width(greys: NDArray[np.uint8]) -> int:
+def _own_width(greys: NDArray[np.uint8], likely: int = 0) -> int:
     """How many pixels wide the pictures were before they were enlarged."""
     width = greys.shape[2]
     lines = np.ascontiguousarray(greys[:, :: max(1, greys.shape[1] // 120)].reshape(-1, width), np.float32)
@@ -63,7 +63,10 @@ def _own_width(greys: NDArray[np.uint8]) -> int:
         candidates.update(widths[np.argsort(-beat)[:4]].tolist())
     for own in sorted(candidates):
         if _loss(lines, own) < 0.04:
-            return min(range(own - 4, own + 5), key=lambda near: _loss(lines, near))
+            return min(
+                {*range(own - 4, own + 5), likely if 0 < likely < 1.5 * own else own},
+                key=lambda near: _loss(lines, near),
+            )
     return int(width)
 
 
@@ -118,7 +121,8 @@ class Footage:
         _, height, width = greys.shape
         side, top = _bar(greys), _bar(greys.swapaxes(1, 2))
         inner = greys[:, top : height - top, side : width - side]
-        size = _own_width(inner), _own_width(inner.swapaxes(1, 2))
+        across = _own_width(inner)
+        size = across, _own_width(inner.swapaxes(1, 2), round(inner.shape[1] * across / inner.shape[2]))
         if size[0] == inner.shape[2] or size[1] == inner.shape[1]:
             # Enlarging along one axis alone is rare. Wide pixels in a game's own art are not.
             size = size if max(inner.shape[1:]) > 300 else (inner.shape[2], inner.shape[1])

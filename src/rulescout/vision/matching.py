@@ -32,7 +32,8 @@ def _pixels(look: Look) -> tuple[Words, int]:
     colours = look.colours[tuple(places.T)]
     pixels = np.hstack([places, colours])
     middle = np.median(colours, axis=0)
-    if np.percentile(abs(colours[:, 0] - middle[0]), 70) < CHANGED:
+    tiles = look.mask.all() and min(look.size) >= 8  # Such a block may well lie among its like.
+    if not tiles and np.percentile(abs(colours[:, 0] - middle[0]), 70) < CHANGED:
         padded = np.pad(look.mask, 1).astype(np.uint8)
         rim = np.argwhere(cv2.dilate(padded, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) > padded) - 1
         pixels = np.vstack([pixels, np.hstack([rim, np.tile(middle, (len(rim), 1))])])
@@ -76,7 +77,9 @@ def _take(taken: Mask, pixels: Words, stencil: Words, x: int, y: int) -> None:
 
 
 @entry
-def _scan(frame: Frame, taken: Mask, pixels: Words, stencils: Words, sums: Words, spans: Words, out: Words) -> int:
+def _scan(
+    frame: Frame, taken: Mask, pixels: Words, stencils: Words, sums: Words, spans: Words, out: Words
+) -> int:
     """Try looks wherever they cover enough stirring pixels, whose running sums are `sums`.
 
     A span is a look, and the first and last x and y at which to try it.
@@ -159,7 +162,13 @@ class Matcher:
         """For each look, whether it is nearly of one colour."""
         return np.asarray(self._stencils[:, _END] > self._stencils[:, _RIM])
 
-    def find(self, frame: Frame, stirring: Mask | None = None, hidden: NDArray[np.bool_] | None = None, likely: Words | None = None) -> Words:
+    def find(
+        self,
+        frame: Frame,
+        stirring: Mask | None = None,
+        hidden: NDArray[np.bool_] | None = None,
+        likely: Words | None = None,
+    ) -> Words:
         """Rows of look, x, y and misfit, the surest first. Only where pixels stir is anything looked for.
 
         `likely` are spans to try first. What they account for need not be searched with every look.
@@ -180,7 +189,10 @@ class Matcher:
     def _within(self, frame: Frame, stirring: Mask, spans: Words) -> Words:
         if not len(spans):
             return self._candidates[:0]
-        shared, sums = (frame, self.taken, self._pixels, self._stencils), np.asarray(cv2.integral(stirring), np.int32)
+        shared, sums = (
+            (frame, self.taken, self._pixels, self._stencils),
+            np.asarray(cv2.integral(stirring), np.int32),
+        )
         found = self._candidates[: _scan(*shared, sums, spans, self._candidates)]
         areas = (self._stencils[:, _RIM] - self._stencils[:, _FIRST])[found[:, LOOK]]
         found = found[np.argsort(areas * (found[:, MISFIT] - 16 * _WORTH), kind="stable")]

@@ -12,7 +12,7 @@ from PIL import Image
 
 from rulescout.core.errors import InputError
 from rulescout.core.files import replacing
-from rulescout.vision.colours import split
+from rulescout.vision.colours import CHANGED, gaps, split
 from rulescout.vision.reading import Frame, pictures_in, read_picture
 
 
@@ -77,6 +77,17 @@ def kinship(looks: Sequence[Look]) -> NDArray[np.bool_]:
         palette[:] = (nearness / nearness.sum(axis=1, keepdims=True)).mean(axis=0)
     shared = np.sqrt(palettes) @ np.sqrt(palettes).T
     return np.asarray((shared > 0.85) & similar_sizes([look.size for look in looks]))
+
+
+def resemble(one: Look, other: Look) -> bool:
+    """Whether two looks are nearly one picture, with their feet in the same place."""
+    if max(abs(a - b) for a, b in zip(one.size, other.size, strict=True)) > 2:
+        return False
+    width, height = np.maximum(one.size, other.size).tolist()
+    canvases = np.zeros((2, height, width, 3), np.uint8)
+    for canvas, look in zip(canvases, (one, other), strict=True):
+        replace(look, picture=look.colours).paint(canvas, (width - look.size[0]) // 2, height - look.size[1])
+    return bool(gaps(*canvases)[canvases.any(axis=(0, 3))].mean() < CHANGED * 0.6)
 
 
 def similar_sizes(sizes: Sequence[tuple[int, int]]) -> NDArray[np.bool_]:

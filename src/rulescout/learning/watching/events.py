@@ -12,7 +12,7 @@ from rulescout.rules.language import Phrase
 from rulescout.vision.moments import Moment
 
 _SHORTEST_LIFE, _SHORTEST_SCENE = 6, 10
-_SAME_PLACE = 0.85
+_SAME_PLACE = 0.9
 
 Tiles = set[tuple[int, int, int]]
 
@@ -39,11 +39,12 @@ def _same_place(earlier: Tiles, later: Tiles, first: Tiles) -> bool:
     marks = sorted((tile for tile in first if counts[tile[0]]), key=lambda tile: counts[tile[0]])[:3]
     shifts = {(0, 0), *((x - left, y - top) for mark, left, top in marks for k, x, y in earlier if k == mark)}
     low, high = np.array(list(earlier))[:, 1:].min(axis=0), np.array(list(earlier))[:, 1:].max(axis=0)
+    filled = {(x, y) for _, x, y in earlier}  # By whatever kind, since scenery may blink.
     for dx, dy in sorted(shifts)[:200]:
         found = defaultdict(list)
         for kind, x, y in later:
             if (low[0] <= x + dx <= high[0] and low[1] <= y + dy <= high[1]) or (kind, x, y) in first:
-                found[kind].append((kind, x + dx, y + dy) in earlier)
+                found[kind].append((x + dx, y + dy) in filled)
         if np.mean([np.mean(there) for there in found.values()]) >= _SAME_PLACE:
             return True
     return False

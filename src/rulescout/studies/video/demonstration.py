@@ -46,7 +46,9 @@ def _attempt(game: Ridge, level: int, random: Random, careless: int) -> list[str
 @cache
 def _script(levels: tuple[int, ...], seed: int) -> list[tuple[int, list[str]]]:
     game, random = Ridge(), Random(seed)
-    return [(level, _attempt(game, level, random, at)) for level in levels for at in (*_CARELESS, _LONGEST)]
+    attempts = [(level, careless) for level in levels for careless in (*_CARELESS, _LONGEST)]
+    # A start on the next level shows that the last was won.
+    return [(level, _attempt(game, level, random, at)) for level, at in (*attempts, (levels[-1] + 1, 100))]
 
 
 class Demonstration:
@@ -54,7 +56,7 @@ class Demonstration:
 
     name, rate, damage = NAME, RATE, ""
 
-    def __init__(self, levels: Sequence[int] = (0, 2), seed: int = 0) -> None:
+    def __init__(self, levels: Sequence[int] = (0, 1), seed: int = 0) -> None:
         self._script = _script(tuple(levels), seed)
 
     def __iter__(self) -> Iterator[Frame]:
@@ -65,6 +67,3 @@ class Demonstration:
             for move in moves:
                 game.step(move)
                 yield game.frame()
-        # The next level's first moments show that the last was won.
-        game.reset((level + 1) % len(game.levels))
-        yield from [game.blank()] * _PAUSE + [game.frame()] * 2 * _PAUSE
