@@ -3,6 +3,7 @@
 python benchmarks/video_cnn.py LESSON TEST [CPU_SECONDS]
 
 It needs PyTorch and PyAV, and nothing of rulescout. A pixel is wrong as `rulescout watch --test` has it.
+It is scored on every third frame.
 """
 
 import sys
@@ -68,16 +69,14 @@ def main(lesson: str, test: str, seconds: str = "60") -> None:
         steps += 1
     frames, errors = frames_of(test), []
     with torch.no_grad():
-        for tick in range(len(frames) - 2):
+        for tick in range(0, len(frames) - 2, 3):
             earlier, last, following = frames[tick : tick + 3, None].float()
             wrong = misses(last, following)
             errors.append(
                 (wrong.gather(1, network(earlier, last).argmax(1, True)).mean(), wrong[:, REACH].mean())
             )
     network_error, prior_error = np.mean(errors, axis=0)
-    print(
-        f"After {steps:,} steps in {seconds} s: {network_error:.2%} of pixels wrong; previous frame {prior_error:.2%}"
-    )
+    print(f"After {steps:,} steps: {network_error:.2%} of pixels wrong; previous frame {prior_error:.2%}")
 
 
 if __name__ == "__main__":

@@ -34,12 +34,14 @@ class Blob(NamedTuple):
 def blobs(frame: Frame, scenery: Frame, known: NDArray[np.bool_], camera: tuple[int, int]) -> Iterator[Blob]:
     """Each whole thing that stands before the scenery."""
     apart = ((gaps(frame, scenery) > CHANGED) & known).astype(np.uint8)
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(apart, np.ones((2, 2), np.uint8)))
-    for label, (x, y, w, h, area) in enumerate(boxes.tolist()):
+    knit = cv2.dilate(apart, np.ones((2, 2), np.uint8))
+    for contour in cv2.findContours(knit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, w, h = cv2.boundingRect(contour)
         inside = x > 0 and y > 0 and x + w < frame.shape[1] and y + h < frame.shape[0]
-        if label and inside and area >= 12 and max(w, h) <= _LARGEST:
-            box = np.s_[y : y + h - 1, x : x + w - 1]
-            outline = apart[box] & (labels[box] == label)
+        if inside and w * h >= 12 and 1 < min(w, h) <= max(w, h) <= _LARGEST:
+            box, own = np.s_[y : y + h - 1, x : x + w - 1], np.zeros((h - 1, w - 1), np.uint8)
+            cv2.drawContours(own, [contour], 0, (1,), cv2.FILLED, offset=(-x, -y))
+            outline = apart[box] & own
             if known[y - 1 : y + h + 1, x - 1 : x + w + 1].all() and outline.sum() >= max(4, w * h // 6):
                 left, top = x + camera[0], y + camera[1]
                 yield Blob(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rulescout.vision.blobs import Piles, blobs, travellers
 from rulescout.vision.camera import Camera
 from rulescout.vision.colours import CHANGED, gaps
-from rulescout.vision.matching import LEFT, LOOK, MISFIT, TOP, Matcher
+from rulescout.vision.matching import LOOK, MISFIT, Matcher
 from rulescout.vision.mosaic import Mosaic, Stretch, mosaic_of, stretches
 from rulescout.vision.reading import Frame
 from rulescout.vision.sheet import Look, Sheet
@@ -79,15 +79,19 @@ def _scenic(looks: Sequence[Look], samples: Sequence[Sample]) -> NDArray[np.bool
     return scenic
 
 
-def _labels(mosaic: Mosaic, looks: Sequence[Look]) -> NDArray[np.object_]:
-    """For each pixel of a mosaic, the name of the user's picture that it belongs to."""
-    labels = np.full(mosaic.known.shape, "", object)
-    for row in Matcher(looks).find(mosaic.picture)[::-1]:
-        width, height = looks[row[LOOK]].size
-        labels[max(0, row[TOP]) : row[TOP] + height, max(0, row[LEFT]) : row[LEFT] + width] = looks[
-            row[LOOK]
-        ].name
-    return labels
+def _named(tiles: Sequence[Look], pictures: Sequence[Look]) -> tuple[Look, ...]:
+    """Each tile takes the name of the user's picture that it is a part of."""
+    cell, canvases = tiles[0].size[0], []
+    for picture in pictures:
+        canvases.append(np.full((*np.add(picture.mask.shape, 2 * cell), 3), tiles[0].picture[0, 0], np.uint8))
+        picture.paint(canvases[-1], cell, cell)
+
+    def name(tile: Look) -> str:
+        errors = [cv2.matchTemplate(canvas, tile.picture, cv2.TM_SQDIFF).min() for canvas in canvases]
+        fits = min(errors, default=np.inf) < CHANGED**2 * tile.picture.size
+        return pictures[int(np.argmin(errors))].name if fits else ""
+
+    return (tiles[0], *(replace(tile, name=name(tile)) for tile in tiles[1:]))
 
 
 def _resized(look: Look, scale: float) -> Look:
@@ -161,12 +165,13 @@ class Survey:
         if self._given and scale > 1.1:
 
             def shown(looks: list[Look]) -> int:
+                """The area of the looks that are found. A count would favour small ones."""
                 matcher = Matcher(looks)
-                return sum(len(matcher.find(frame)) for frame, _ in samples[::4])
+                found = {look for frame, _ in samples[::4] for look in matcher.find(frame)[:, LOOK].tolist()}
+                return sum(int(looks[look].mask.sum()) for look in found if not matcher.plain[look])
 
             looks = max(looks, [_resized(look, scale) for look in looks], key=shown)
         scenic = _scenic(looks, samples if self._given else samples[1::_SAMPLES])
         named = [look for look, fixed in zip(looks, scenic, strict=True) if fixed and look.name]
-        labels = [_labels(mosaic, named) for mosaic in self._mosaics if named]
         sprites = _distinct(((looks[n], counted[n][1]) for n in np.flatnonzero(~scenic)), self.noise)
-        return Sheet(tuple(sprites), find_tiles(self._mosaics, self.noise, labels), self._camera.view)
+        return Sheet(tuple(sprites), _named(find_tiles(self._mosaics, self.noise), named), self._camera.view)

@@ -179,8 +179,11 @@ class Matcher:
         if likely is not None and len(likely):
             first = self._within(frame, stirring, likely)
             stirring = np.asarray(stirring > cv2.dilate(self.taken, np.ones((3, 3), np.uint8)), np.uint8)
-        boxes = cv2.connectedComponentsWithStats(cv2.dilate(stirring, np.ones((3, 3), np.uint8)))[2][1:]
-        boxes, sizes = boxes[boxes[:, 4] > 12, None], self._stencils[:, _WIDTH:]
+        outlines, _ = cv2.findContours(
+            cv2.dilate(stirring, np.ones((3, 3), np.uint8)), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
+        boxes = np.array([cv2.boundingRect(outline) for outline in outlines], np.int32).reshape(-1, 4)
+        boxes, sizes = boxes[boxes[:, 2] * boxes[:, 3] > 12, None], self._stencils[:, _WIDTH:]
         spans = np.empty((len(boxes), len(sizes), 5), np.int32)
         spans[..., LOOK], spans[..., 1:3] = np.arange(len(sizes)), boxes[..., :2] - sizes + 1
         spans[..., 3:] = boxes[..., :2] + boxes[..., 2:4] - 1

@@ -1,6 +1,5 @@
 """Scenery as a grid of tiles: finding the grid, the distinct tiles, and which tile a cell shows."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -115,16 +114,12 @@ def _cells(mosaics: Sequence[Mosaic], backdrop: Frame) -> tuple[int, Iterator[tu
     )
 
 
-def find_tiles(
-    mosaics: Sequence[Mosaic], noise: float, named: Sequence[NDArray[np.object_]] = ()
-) -> tuple[Look, ...]:
-    """The backdrop, then the tiles from the commonest down. `named` says what each mosaic's pixels show."""
+def find_tiles(mosaics: Sequence[Mosaic], noise: float) -> tuple[Look, ...]:
+    """The backdrop, then the tiles from the commonest down."""
     backdrop = _backdrop(mosaics)
     side, cells = _cells(mosaics, backdrop)
     tiles, counts = np.zeros((_MOST_TILES, side, side, 3), np.uint8), np.zeros(_MOST_TILES, int)
     tiles[0], sums, used = backdrop, np.zeros(tiles.shape), 1
-    names: list[Counter[str]] = [Counter() for _ in tiles]
-    labels = {id(mosaic): label for mosaic, label in zip(mosaics, named, strict=False)}
     for mosaic, x, y in cells:
         (number,) = recognise(mosaic.picture, np.array([[x, y]]), tiles[:used], round(_SAME + 1.5 * noise))
         if number == UNKNOWN and used < _MOST_TILES:
@@ -133,10 +128,5 @@ def find_tiles(
             sums[number] += mosaic.picture[y : y + side, x : x + side]
             counts[number] += 1
             tiles[number] = (sums[number] / counts[number]).round()
-            if labels:
-                names[number].update(filter(None, labels[id(mosaic)][y : y + side, x : x + side].flat))
     order = [0, *np.argsort(-counts, kind="stable")[: min(used - 1, _MOST_KEPT)]]
-    whole = np.ones((side, side), np.bool_)
-    return tuple(
-        Look(joined(tiles[n]), whole, max(names[n], key=names[n].__getitem__, default="")) for n in order
-    )
+    return tuple(Look(joined(tiles[number]), np.ones((side, side), np.bool_)) for number in order)

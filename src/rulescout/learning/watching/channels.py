@@ -16,7 +16,7 @@ from rulescout.rules.language import DIRECTIONS, Phrase
 _MOST_SAMPLES = 8000
 # Few games let the player coast, so a steady speed is likelier to be a button held at its limit.
 _COASTING_BITS = 0.05
-_MID_AIR_BITS, _LEAP_WEIGHT = 100, 4
+_MID_AIR_BITS, _LEAP_WEIGHT = 30, 4
 _WRONG_LOOK_BITS, _WRONG_STEP_BITS = 2.0, 4.0
 
 
@@ -116,29 +116,38 @@ class Channels:
         channel = self._channel(rows, topics, forecast, effects, kind)
         channel.prices[[AXES[1 - axis] in fact.phrase.names for fact in self.facts]] *= 1.5
         if kind in self.players:
-            # Left alone, the player's object only slows down or falls. All else takes a button.
-            falls = bool(axis and self.solids.falls[kind])
-            channel.buttons = (1,) if falls else (1, 2)
-            channel.unbidden = lambda e: (
-                e.word != "flips" and (e.numbers[-1] >= 0 if falls else not e.numbers[-1])
-            )
-            drifts = [
-                e
-                for e in effects
-                if e.word == "nears" and channel.unbidden(e) and bool(e.numbers[-1]) == falls
-            ]
-            drifts.sort(key=lambda effect: -np.count_nonzero(forecast(effect)[1] < forecast(KEEP)[1] - 0.3))
-            jumps: list[Clause] = []
-            if falls:
-                ground = self._number(Phrase("walled", ("down",)))
-                channel.oddness = lambda c: (
-                    _MID_AIR_BITS * (c.effect.numbers[-1:] < (-1,) and ground not in c.conditions)
-                )
-                jumps = [Clause((ground,), e, 1) for e in effects if e.word == "sets" and e.numbers[0] < -1][
-                    :1
-                ]
-            channel.openings += [(Clause((), effect), *jumps) for effect in drifts[:2]]
+            self._steer(channel, rows, bool(axis and self.solids.falls[kind]))
         return channel
+
+    def _steer(self, channel: Channel, rows: Numbers, falls: bool) -> None:
+        """Give the player's channel its buttons, and what most games have in common as openings."""
+        # Left alone, the player's object only slows down or falls. All else takes a button.
+        effects, forecast, before, after = (
+            channel.effects,
+            channel.forecast,
+            self.samples.before[rows, 1],
+            self.samples.after[rows, 1],
+        )
+        channel.buttons = (1,) if falls else (1, 2)
+        channel.unbidden = lambda e: (
+            e.word != "flips" and (e.numbers[-1] >= 0 if falls else not e.numbers[-1])
+        )
+        drifts = [
+            e for e in effects if e.word == "nears" and channel.unbidden(e) and bool(e.numbers[-1]) == falls
+        ]
+        drifts.sort(key=lambda effect: -np.count_nonzero(forecast(effect)[1] < forecast(KEEP)[1] - 0.3))
+        jumps: list[Clause] = []
+        if falls:
+            ground = self._number(Phrase("walled", ("down",)))
+            # At a low frame rate a jump seems to gather speed after it has left the ground.
+            aloft = ~np.any([np.roll(self.truth[:, ground], back)[rows] for back in range(3)], axis=0)
+            leaps = (after - before < -1.5) & (after < -1)
+            bits = _MID_AIR_BITS * (1 if aloft[leaps].sum() > 0.3 * leaps.sum() else 1000)
+            channel.oddness = lambda c: (
+                bits * (c.effect.word != "flips" and c.effect.numbers[-1] < -1 and ground not in c.conditions)
+            )
+            jumps = [Clause((ground,), e, 1) for e in effects if e.word == "sets" and e.numbers[0] < -1][:1]
+        channel.openings += [(Clause((), effect), *jumps) for effect in drifts[:2]]
 
     def look(self, kind: int) -> Channel:
         rows = self._rows(kind, self.samples.known)

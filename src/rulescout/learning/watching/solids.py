@@ -110,7 +110,10 @@ def find_solids(samples: Samples, nearby: Nearby, players: tuple[int, ...]) -> S
     )
     hits = faces & arrested[nearby.row]
     # A player who springs off another mover has done something to it: that is a contact, not a wall.
-    hits &= ~(np.isin(nearby.mover, players) & (nearby.partner >= 0))[:, None] | ~turned[nearby.row]
+    settled = np.max([abs(np.roll(samples.after, -later, axis=0)) for later in (1, 2, 3)], axis=0) < 1
+    hits &= (
+        ~(np.isin(nearby.mover, players) & (nearby.partner >= 0))[:, None] | settled[nearby.row][:, AXIS_OF]
+    )
     # To stay level on top of something, where there was no fall to be arrested, is evidence too.
     level = samples.known & (abs(samples.after[:, 1]) + abs(samples.before[:, 1]) < 0.1)
     landed = np.isin(nearby.mover, nearby.mover[hits[:, DOWN] & ~turned[nearby.row, DOWN]])
@@ -135,7 +138,7 @@ def find_solids(samples: Samples, nearby: Nearby, players: tuple[int, ...]) -> S
         for kind, count in _explain(events, kinds, np.append(passes[:-1], 0) + doubt):
             met = np.bincount(sides[kinds == kind], minlength=4)
             porous = entries[mover, kind].sum() > 1 + 0.1 * count or kind == nearby.edge
-            found.halts[mover, kind] = met > 2 * entries[mover, kind] + 1 if porous else True
+            found.halts[mover, kind] = met > 2 * entries[mover, kind] + 3 if porous else True
             found.seen[mover, kind] = count
         for side in _SIDES:
             own = pairs[(sides == side) & found.halts[mover, kinds, side]]

@@ -70,17 +70,17 @@ class Ridge:
             self._scenery = np.full((_HEIGHT, len(self._cells) * CELL, 3), art.SKY_COLOUR, np.uint8)
             for column, row in np.argwhere((self._cells != SKY) & (self._cells != GEM)):
                 art.tile(self._cells[column, row]).paint(self._scenery, column * CELL, (row + 1) * CELL)
-        frame = self._scenery[:, game.camera : game.camera + WIDTH].copy()
-        for column, row in np.argwhere(self._cells == GEM):
-            if not game.taken[column]:
-                art.tile(GEM).paint(frame, column * CELL - game.camera, (row + 1) * CELL)
+        camera, first, stride = int(game.camera), game.camera // CELL, game.tick // 8 % 2
+        frame = self._scenery[:, camera : camera + WIDTH].copy()
+        for column, row in np.argwhere(self._cells[first : first + WIDTH // CELL + 1] == GEM).tolist():
+            if not game.taken[first + column]:
+                art.tile(GEM).paint(frame, (first + column) * CELL - camera, (row + 1) * CELL)
         for number, (x, y, vx, _, alive, grounded) in reversed(
             list(enumerate(np.array(game.walkers).tolist()))
         ):
-            stride = game.tick // 8 % 2
             pose = art.LEAPING if not grounded else art.STRIDING + stride if vx else art.STANDING
             look = art.walker(False, stride, vx > 0) if number else art.walker(True, pose, game.facing < 0)
             if alive:
-                look.paint(frame, x // FINE - game.camera, y // FINE + CELL)
+                look.paint(frame, x // FINE - camera, y // FINE + CELL)
         art.status_bar(self._level, int(game.score), WIDTH).paint(frame, 0, 0)
         return frame
