@@ -18,6 +18,10 @@ _LONGEST_WAIT = {Surprise.NONE: 256, Surprise.SLIGHT: 256, Surprise.PERSONAL: 32
 # A refit takes longer as the cases pile up, so the wait is at least a move for so many of them.
 _CASES_A_MOVE = {Surprise.NONE: 40, Surprise.SLIGHT: 200, Surprise.PERSONAL: 3000}
 
+# The effort of fitting that a move pays for, and for how many moves it may be borrowed.
+_LEARNING_EFFORT, _PLAYING_EFFORT = 1500, 5000
+_CREDIT_MOVES = {True: 3000, False: 100}
+
 
 class Knowledge:
     """Starts from the rulebook `known`, and revises it when an observation is a surprise."""
@@ -57,14 +61,21 @@ class Knowledge:
         news = self.contacts.note()
         if seen.outcome != "running":
             return news
+        wait = max(self._waits[surprise], cases // _CASES_A_MOVE[surprise])
         if len(seen.kinds) > len(self.rulebook.kinds):
             self.revise()
-        elif (news and surprise) or self._unfitted >= max(
-            self._waits[surprise], cases // _CASES_A_MOVE[surprise]
-        ):
+        elif self.may_revise and ((news and surprise) or self._unfitted >= wait):
             wait = _SHORTEST_WAIT[surprise] if self.revise() else 2 * self._waits[surprise]
             self._waits[surprise] = min(wait, _LONGEST_WAIT[surprise])
         return news
+
+    @property
+    def may_revise(self) -> bool:
+        """Whether fitting is within its budget. In a game that no rule fits, it would take all the time."""
+        allowance = _LEARNING_EFFORT if self.from_scratch else _PLAYING_EFFORT
+        return self.evidence.effort <= allowance * (
+            len(self.evidence.moments) + _CREDIT_MOVES[self.from_scratch]
+        )
 
     def revise(self) -> bool:
         """Fit the rulebook to all the evidence, and say whether more than its odds changed."""

@@ -12,9 +12,9 @@ from rulescout.plan.pilot import STEPS_A_MOVE, Pilot
 from rulescout.rules.model import Model
 
 # A learner's moves are dear, so it thinks on the spot: for this many steps, and more when that has failed.
-_FIRST_THOUGHT, _LONGEST_THOUGHT, _ALL_THOUGHT = 100_000, 800_000, 12_000_000
+_FIRST_THOUGHT, _LONGEST_THOUGHT, _ALL_THOUGHT = 100_000, 800_000, 8_000_000
 # A player has only so long for a move, so it waits while it thinks. Such moves get more steps.
-_MOST_WAITS, _DEPTH = 500, 4
+_MOST_WAITS, _DEPTH = 400, 4
 
 
 class Puzzles:

@@ -48,7 +48,8 @@ def explore(view: View, scout: Scout, watch: Watch) -> None:
         while waiting:
             level = waiting.pop(0)
             won = run_episode(view, scout, level, True, watch).outcome == "win"
-            scout.knowledge.revise()
+            if won or scout.knowledge.may_revise:
+                scout.knowledge.revise()
             won &= scout.knowledge.rulebook.winnable
             wins[level] += won
             # A loss counts only once there is a way to win and nothing else to try.

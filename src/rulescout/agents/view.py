@@ -12,6 +12,7 @@ from rulescout.core.trace import Episode, Trace
 from rulescout.core.vocabulary import Vocabulary
 from rulescout.core.world import World, check_levels
 from rulescout.vision.avatar import Spotter
+from rulescout.vision.covers import Covers
 
 # An episode of a game that has no end of its own is cut off here.
 LONGEST_EPISODE = 10_000
@@ -33,17 +34,19 @@ class Referee:
         first_seed: int,
         stride: int = 1,
         forms: Sequence[str] = (),
+        ground: Sequence[str] = (),
     ) -> None:
         """Each episode's seed is `stride` on from the one before.
 
         Where the world names no avatar, it is what has one of these `forms`, or else what the moves show.
+        Such a world may be a flat grid, so its `ground` is kept in view under whatever stands on it.
         """
         check_levels(world, levels)
         self.trace = Trace(tuple(world.actions))
         self.moves = 0
         self._world, self._budget, self._seed, self._stride = world, moves, first_seed, stride
         self._levels, self._vocabulary = tuple(levels), Vocabulary()
-        self._spotter = Spotter(forms)
+        self._spotter, self._covers = Spotter(forms), Covers(ground)
         self.view = View(self.trace.actions, self._levels)
         _REFEREES[self.view] = ref(self)
 
@@ -53,7 +56,8 @@ class Referee:
             raise InputError(
                 f"a World's reset and step must return an Observation, not a {type(seen).__name__}"
             )
-        return self._vocabulary.translate(seen if seen.tick == tick else replace(seen, tick=tick))
+        seen = self._vocabulary.translate(seen if seen.tick == tick else replace(seen, tick=tick))
+        return seen if seen.avatar is not None or self._spotter.told else self._covers.uncover(seen)
 
     def _reset(self, level: int) -> Observation:
         if level not in self._levels:
@@ -105,10 +109,15 @@ def _referee_of(view: View) -> Referee:
 
 
 def refereed(
-    world: World, level: int, seed: int, player: Callable[[View], object], forms: Sequence[str] = ()
+    world: World,
+    level: int,
+    seed: int,
+    player: Callable[[View], object],
+    forms: Sequence[str] = (),
+    ground: Sequence[str] = (),
 ) -> Episode:
     """The one episode that `player` plays through a view."""
-    referee = Referee(world, [level], LONGEST_EPISODE, seed, forms=forms)
+    referee = Referee(world, [level], LONGEST_EPISODE, seed, forms=forms, ground=ground)
     with suppress(OutOfMovesError):
         player(referee.view)
     return referee.trace.episodes[0]

@@ -251,6 +251,27 @@ def _face(tick: Tick, roles: Roles, places: Sequence[Places], out: Sequence[Case
                 own.ahead |= 1 << other[KIND]
 
 
+@kernel
+def _sweep(tick: Tick, at: Places, out: Sequence[Case]) -> None:
+    """Mark what the avatar slid over as touched."""
+    avatar, own = tick.before[tick.avatar], out[tick.avatar]
+    left, right = min(avatar[X], at.x[START]), max(avatar[X], at.x[START]) + avatar[W]
+    top, bottom = min(avatar[Y], at.y[START]), max(avatar[Y], at.y[START]) + avatar[H]
+    for row in range(len(tick.before)):
+        other = tick.before[row]
+        within = (
+            other[X] < right
+            and left < other[X] + other[W]
+            and other[Y] < bottom
+            and top < other[Y] + other[H]
+        )
+        if within and not covers(avatar, avatar[X], avatar[Y], other, other[X], other[Y]):
+            out[row].late_sure |= 1 << avatar[KIND]
+            out[row].late_maybe |= 1 << avatar[KIND]
+            own.late_sure |= 1 << other[KIND]
+            own.late_maybe |= 1 << other[KIND]
+
+
 @entry
 def find_cases(
     tick: Tick,
@@ -270,6 +291,8 @@ def find_cases(
     player = 1 << tick.before[tick.avatar, KIND] if tick.avatar >= 0 else 0
     if player and tick.before[tick.avatar, HEADING] != NO_WAY:
         _face(tick, roles, places, out)
+    if player and breeds[tick.before[tick.avatar, KIND]].slides:
+        _sweep(tick, places[tick.avatar], out)
     for row in range(len(tick.before)):
         case, then, at = out[row], tick.before[row], places[row]
         breed = breeds[then[KIND]]

@@ -49,6 +49,8 @@ class Evidence:
         self._cases, self._digested = Tally(CASE), 0
         self.readings = 0
         """How often it has been read afresh."""
+        self.effort = 0.0
+        """The work of all fitting so far, in rough microseconds. No clock is read, so seeds repeat."""
         self._met: Any = None
         self.latest: Records = np.zeros(0, CASE)
         """The cases of the tick that was digested last."""
@@ -126,7 +128,8 @@ class Evidence:
         if lens != self._lens:
             self._lens, self._cases, self._digested = lens, Tally(CASE), 0
             self.readings += 1
-        self.digest()
+            self.effort += sum(40 + len(tick.before) for tick in self._ticks)
+        self.effort += self.digest() * (2 + len(self.kinds) / 4)
         return self._cases.records
 
     def digest(self) -> int:

@@ -45,7 +45,15 @@ class Lens:
         self.roles = Roles(lively | appeared, shots, appeared & vanished, walls, obstacles, fires)
         # Whatever steps in an unknown direction is read alike, whether it wanders, chases or flees.
         gaits = {
-            kind: replace(motion, kinds=(), keeps=0, holds=0, sticks=0, targets=(), style=style)
+            kind: replace(
+                motion,
+                kinds=(),
+                keeps=0,
+                holds=0,
+                sticks=0,
+                targets=motion.targets * motion.slides,
+                style=style,
+            )
             for kind, motion in moving.items()
             for style in [motion.style if motion.style in ("button", "straight") else "random"]
         }

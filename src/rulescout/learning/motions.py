@@ -177,6 +177,8 @@ def _still_fits(known: Motion, fitted: Motion, steps: Records) -> bool:
     """Whether a motion learned earlier survives what one more episode has shown."""
     if fitted.style == "still" or (total(steps) < 4 and known.style != "still"):
         return True
+    if known.slides:
+        return True
     if known.diagonal:
         return fitted.diagonal or total(steps) < 10
     if known.style == "still" or total(regular_steps(steps, known.speed)) < 0.5 * total(steps):

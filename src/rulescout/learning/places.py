@@ -26,6 +26,7 @@ from rulescout.rules.layout import (
     along,
     among,
     unwrapped,
+    way_of,
     wrapped,
 )
 from rulescout.rules.moves import EVERY_WAY
@@ -111,6 +112,17 @@ def _put(tick: Tick, then: Words, breed: Breed, at: Places, place: int, dx: int,
 
 
 @kernel
+def _last_step(tick: Tick, then: Words, breed: Breed, at: Places) -> None:
+    """Read a slide as its last step: one that was blocked, or else the one that took it where it ended."""
+    way = only_place(at.early)
+    dx, dy = across(way) * breed.step, along(way) * breed.step
+    slippery = not breed.targets or lying_at(tick, then, at.x[END], at.y[END]) & breed.targets != 0
+    blocked = (slippery and not tick.last) or same_place(at, START, END)
+    at.x[START], at.y[START] = at.x[END] - dx * (not blocked), at.y[END] - dy * (not blocked)
+    at.x[way], at.y[way] = at.x[START] + dx, at.y[START] + dy
+
+
+@kernel
 def _locate(tick: Tick, row: int, breed: Breed, at: Places) -> None:
     then, at.wraps = tick.before[row], 0
     for way in range(4):
@@ -123,6 +135,8 @@ def _locate(tick: Tick, row: int, breed: Breed, at: Places) -> None:
         for way in range(4 if breed.style > BUTTON else 0):
             if same_place(at, way, END):
                 at.early = 1 << way
+        if breed.slides and at.early == 1 << max(0, way_of(at.x[END] - then[X], at.y[END] - then[Y])):
+            _last_step(tick, then, breed, at)
 
 
 @kernel

@@ -10,7 +10,7 @@ from rulescout.learning.cover import NEARLY_ALWAYS, Clause, Examples, Test, best
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.options import Option, Unexplained
 from rulescout.learning.reading import FORM, contacts, held, names_in, possible_conditions
-from rulescout.rules.language import BIRTHS, CHANGES, DETOURS, EDGE, Phrase, Rule, Support, Trigger
+from rulescout.rules.language import BIRTHS, CHANGES, DETOURS, EDGE, REMOVALS, Phrase, Rule, Support, Trigger
 
 # Conditions that only the avatar's own rules may have, and for which effects.
 _OWN_CONDITIONS = {"free": {"shoots"}, "rim": {"restarts"}, "beat": {"clears", "converts"}}
@@ -37,6 +37,7 @@ class Proposal:
         self._evidence, self._walls, self._word = evidence, walls, option.effect.word
         self._spare = spare
         self._forms = tuple(evidence.forms)
+        evidence.effort += 300 + len(option.cases) / 2
         self._shown = int(option.cases["count"][option.positive].sum())
         unspent = ~option.spent[option.rows]
         # An event that is explained already neither helps nor harms another rule.
@@ -104,7 +105,7 @@ class Proposal:
         others, own = clause.labels[0][1], self.option.subjects == self._forms
         meets_player = not set(others).isdisjoint(self._forms)
         if self._word in ("reverses", "turns") or (
-            self._word in BIRTHS and others and not (own or meets_player)
+            self._word in (*BIRTHS, *CHANGES) and others and not (own or meets_player)
         ):
             return False
         return own or (meets_player and self._word not in BIRTHS) or clause.hits >= max(2, self._shown / 20)
@@ -115,8 +116,9 @@ class Proposal:
         option, others = self.option, clause.labels[0][1]
         cases, positive = option.cases[clause.covered], option.positive[clause.covered]
         for condition, cost in possible_conditions(self._evidence, cases, positive):
+            self._evidence.effort += 50 + len(cases) / 25
             if condition.word in ("on", "off"):
-                alone = condition.word == "off" and self._word == "vanishes"
+                alone = condition.word == "off" and self._word in REMOVALS
                 fits = (others or alone) and condition.names not in (others, option.subjects)
             elif condition.word in ("free", "rim", "beat"):
                 fits = not others and self._word in _OWN_CONDITIONS[condition.word]

@@ -45,7 +45,37 @@ def _stickiness(steps: Records, pressed: NDArray[np.int64]) -> float:
     return max(0.05, round(share * 20) / 20) if slips >= 5 and 0.02 < share < 0.5 else 0
 
 
+def _sliding(evidence: Evidence, steps: Records) -> Motion | None:
+    """The motion of an avatar whose presses often take it several cells at once, the way of the button."""
+    whole = (steps["way"] != NO_WAY) & (strides_of(steps) % steps["cell"] == 0)
+    long = steps[whole & (strides_of(steps) > steps["cell"])]
+    lengths = set((strides_of(steps[whole]) // steps["cell"][whole]).tolist())
+    if len(lengths) < 2 or total(long) < max(3, total(steps[whole]) / 10):
+        return None
+    short = steps.copy()
+    for axis in ("dx", "dy"):
+        short[axis] = np.sign(steps[axis]) * steps["cell"]
+    motion = _stepping(evidence, short)
+    bidden = sum(
+        total(
+            long[(long["button"] == evidence.actions.index(button)) & (long["way"] == DIRECTIONS.index(way))]
+        )
+        for button, way in motion.buttons
+        if way in DIRECTIONS
+    )
+    over = [
+        k
+        for at, k in enumerate(evidence.kinds)
+        if total(long[long["path"] >> at & 1 == 1]) >= 0.7 * total(long)
+    ]
+    return replace(motion, slides=True, targets=tuple(over[:1])) if bidden >= 0.9 * total(long) else None
+
+
 def _steering(evidence: Evidence, steps: Records) -> Motion:
+    return _sliding(evidence, steps) or _stepping(evidence, steps)
+
+
+def _stepping(evidence: Evidence, steps: Records) -> Motion:
     free = steps[steps["riders"] == 0]
     speed = speed_of(free)
     moved = regular_steps(free, speed)
@@ -99,7 +129,7 @@ def fit_steering(evidence: Evidence, steps: Records) -> dict[str, Motion]:
     shared = _steering(evidence, steps[evidence.mask(alike) >> steps["kind"] & 1 == 1])
     for form in alike:
         moved = total(own[form][(strides_of(own[form]) > 0) & (own[form]["riders"] == 0)])
-        alone[form] = replace(shared, speed=alone[form].speed) if moved >= 3 else shared
+        alone[form] = replace(shared, speed=alone[form].speed) if moved >= 3 and not shared.slides else shared
     return {form: replace(motion, kinds=(form,)) for form, motion in alone.items()}
 
 

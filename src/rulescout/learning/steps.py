@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from rulescout.core.kernel import Words, entry, kernel
 from rulescout.core.observation import KIND, H, W, X, Y
 from rulescout.learning.tally import counted
-from rulescout.rules.layout import MOST_KINDS, NO_WAY, way_of
+from rulescout.rules.layout import MOST_KINDS, NO_WAY, across, along, way_of
 from rulescout.rules.moves import ways_between
 from rulescout.rules.tracks import BEFORE, BORN, GAP, HEADING, LAUNCH, MOVED, NEVER, PRESSED
 
 STEP = counted(
-    "kind cell dx dy way gap pace age turned_at heading launch button earlier facing shovers riders"
+    "kind cell dx dy way gap pace age turned_at heading launch button earlier facing shovers riders path"
 )
 LONGEST_GAP = 100
 
@@ -38,6 +38,7 @@ class Step(Protocol):
     facing: int  # The avatar's, after the move.
     shovers: int  # The kinds that moved just the same, into where it stood.
     riders: int  # Those of them that it overlapped already.
+    path: int  # The kinds that lay in every cell that the avatar passed over.
     count: int
 
 
@@ -71,6 +72,22 @@ def _note_shovers(step: Step, row: int, before: Words, after: Words, movers: Wor
         if alike and covers(then, then[X], then[Y], other, other[X], other[Y]):
             step.shovers |= 1 << was[KIND]
             step.riders |= (covers(then, then[X], then[Y], was, was[X], was[Y])) << was[KIND]
+
+
+@kernel
+def _path(step: Step, then: Words, before: Words) -> int:
+    cells = abs(step.dx + step.dy) // step.cell if step.way != NO_WAY else 0
+    common = -1 if cells > 1 else 0
+    for passed in range(1, cells):
+        x, y, kinds = (
+            then[X] + across(step.way) * passed * step.cell,
+            then[Y] + along(step.way) * passed * step.cell,
+            0,
+        )
+        for row in range(len(before)):
+            kinds |= covers(then, x, y, before[row], before[row, X], before[row, Y]) << before[row, KIND]
+        common &= kinds
+    return common
 
 
 @kernel
@@ -117,7 +134,7 @@ def _note_replaced_load(before: Words, after: Words, avatar: int, cell: int, ste
     if load >= 0:
         step.kind, step.cell, step.count = before[load, KIND], cell, 1
         step.dx, step.dy, step.way = dx, dy, way_of(dx, dy)
-        step.gap = step.pace = step.age = step.turned_at = step.riders = 0
+        step.gap = step.pace = step.age = step.turned_at = step.riders = step.path = 0
         step.heading, step.button, step.facing, step.shovers = NO_WAY, -1, NO_WAY, 1 << was[KIND]
         step.earlier, step.launch = -1, NO_WAY
     return load >= 0
@@ -156,6 +173,7 @@ def find_steps(
         step.button, step.facing = (button, facing) if row == avatar else (-1, NO_WAY)
         step.launch = then[LAUNCH] if then[MOVED] == NEVER else NO_WAY
         step.earlier = then[PRESSED] if row == avatar else -1
+        step.path = _path(step, then, before) if row == avatar else 0
         _note_shovers(step, row, before, after, movers, count if step.dx or step.dy else 0)
         seen = pursuits[step.kind, PLAYER, 0]
         if row != avatar and step.way != NO_WAY and seen[FITS] + seen[MISSES] < _ENOUGH_PURSUITS:

@@ -146,10 +146,9 @@ class Survey:
             rules = [rule for rule in rulebook.rules if kinds & set(rule.subjects)]
             kinds |= {name for rule in rules for effect in rule.effects for name in effect.names}
         roaming = kinds & set(rulebook.kinds) - set(rulebook.predictable)
-        exits = [e.names[0] for rule in rulebook.rules for e in rule.effects if e.word == "jumps"]
-        lottery = any(len(self._places(kind)) > 1 for kind in exits) or any(
-            m.sticks for m in rulebook.motions
-        )
+        jumps = [(rule, e.names[0]) for rule in rulebook.rules for e in rule.effects if e.word == "jumps"]
+        lottery = any(self.count(kind) > 1 + (kind in rule.others) for rule, kind in jumps)
+        lottery |= any(motion.sticks for motion in rulebook.motions)
         return not (
             roaming
             or lottery

@@ -103,6 +103,7 @@ class Compiled:
             breed["turns_first"], breed["keeps_going"] = motion.turns_first, motion.keeps_going
             breed["diagonal"], breed["own_pace"] = motion.diagonal, motion.own_pace
             breed["drop"] = DIRECTIONS.index(motion.drop) if motion.drop else NO_WAY
+            breed["slides"] = motion.slides
             breed["sticks"] = round(motion.sticks * CERTAIN)
             breed["wraps"] = kind in self._rulebook.wrapping
             breed["targets"] = self._mask(motion.targets)

@@ -163,6 +163,8 @@ class Motion:
     turns_first: bool = False
     keeps_going: bool = False
     """With no direction pressed, the player's object moves the way it faces."""
+    slides: bool = False
+    """The avatar steps on within one tick until it is blocked, or no longer on one of the `targets`."""
     sticks: float = 0.0
     """The chance that the button before counts instead of the one pressed."""
     steered: bool = False

@@ -57,8 +57,8 @@ class Thing(Protocol):
 
 
 BREED = _layout(
-    "style step period delay heading keeps holds turns_first keeps_going diagonal drop own_pace wraps sticks "
-    "first_fixture last_fixture",
+    "style step period delay heading keeps holds turns_first keeps_going diagonal drop own_pace "
+    "wraps slides sticks first_fixture last_fixture",
     "targets shoves",
     ("meets", "i8", 5),
     ("rules", "i4", 6),
@@ -83,6 +83,7 @@ class Breed(Protocol):
     drop: int
     own_pace: int
     wraps: int  # It comes back at the far side before it meets anything there.
+    slides: int
     sticks: int
     first_fixture: int
     last_fixture: int

@@ -191,6 +191,8 @@ def _motion(tokens: Tokens) -> Motion:
     if way.word == "button":
         fields["turns_first"] = bool(tokens.take(", turning first"))
         fields["keeps_going"] = bool(tokens.take(", never stopping"))
+        if found := tokens.take(", sliding on over {kinds}") or tokens.take(", sliding on"):
+            fields |= {"slides": True, "targets": found.names}
         if found := tokens.take(", repeating the last button {percent}% of the time"):
             fields["sticks"] = round(found.numbers[0] / 100, 10)
     return Motion(kinds, **fields, support=_support(tokens))

@@ -104,6 +104,16 @@ def _bounce(scene: Scene, thing: Thing, sideways: bool) -> None:
         thing.heading ^= 3 if sideways else 1
 
 
+@kernel
+def _jump(scene: Scene, thing: Thing) -> None:
+    """Land on one of the listed targets, other than the one that it ran into if there is a choice."""
+    count = scene.book.lengths[TARGETS]
+    way_out = item(scene, TARGETS, draw(scene) % count)
+    while way_out == scene.book.other and count > 1:
+        way_out = item(scene, TARGETS, draw(scene) % count)
+    thing.x, thing.y = object_at(scene, way_out).x, object_at(scene, way_out).y
+
+
 @routine
 def _take_back_shoves(scene: Scene) -> None:
     """What was shoved by something that is back at its start goes back too. Shovers are listed first."""
@@ -133,8 +143,7 @@ def _detour(scene: Scene, effect: Piece, handle: int) -> None:
         elif word == SHIFTS:
             thing.x, thing.y = thing.from_x + effect.first, thing.from_y + effect.second
         elif _list_targets(scene, effect.kinds):
-            way_out = object_at(scene, item(scene, TARGETS, draw(scene) % scene.book.lengths[TARGETS]))
-            thing.x, thing.y = way_out.x, way_out.y
+            _jump(scene, thing)
         if among(thing.kind, scene.book.indexed):
             enter(scene, handle)
 

@@ -116,7 +116,7 @@ def _motion(motion: Motion) -> str:
         "random": "at random",
         "toward": "toward ",
         "away": "away from ",
-    }[motion.style] + (either(motion.targets) if motion.targets else "")
+    }[motion.style] + (either(motion.targets) if motion.targets and not motion.slides else "")
     remarks = [
         motion.period > 1 and f" every {motion.period} ticks",
         motion.delay and f", first at age {motion.delay}",
@@ -125,6 +125,7 @@ def _motion(motion: Motion) -> str:
         motion.keeps and f", keeping its way {_number(motion.keeps * 100)}% of the time",
         motion.turns_first and ", turning first",
         motion.keeps_going and ", never stopping",
+        motion.slides and ", sliding on" + (f" over {either(motion.targets)}" if motion.targets else ""),
         motion.sticks and f", repeating the last button {_number(motion.sticks * 100)}% of the time",
     ]
     step = "one cell" if motion.speed == 1 else f"{_number(motion.speed)} cells"

@@ -63,6 +63,20 @@ class Rulebook(Displayed):
         return frozenset([*pairs, *((other, subject) for subject, other in pairs)])
 
     @cached_property
+    def scenery(self) -> tuple[str, ...]:
+        """The kinds that never move, and that no rule takes away."""
+        changed = {
+            kind for rule in self.rules for e in rule.effects if e.word in REMOVALS for kind in rule.party(e)
+        }
+        changed |= {
+            e.names[0] for rule in self.rules for e in rule.effects if e.word in ("clears", "converts")
+        }
+        changed.update(self.shoved_by(*self.kinds))
+        return tuple(
+            k for k, motion in self.motion_of.items() if motion.style == "still" and k not in changed
+        )
+
+    @cached_property
     def wrapping(self) -> frozenset[str]:
         """The kinds that always come back at the far side, and to which the edge does nothing else."""
         edges = [rule for rule in self.rules if EDGE in rule.others]

@@ -1,6 +1,6 @@
 """One tick of a learned world: things move, contacts resolve, endings are checked."""
 
-from rulescout.core.kernel import Words, entry, kernel
+from rulescout.core.kernel import Words, entry, kernel, routine
 from rulescout.core.observation import LOSE, RUNNING, WIN
 from rulescout.rules.board import draw, enter, gather, gather_ahead, keep_links, off_screen, sweep
 from rulescout.rules.firing import applies, fire
@@ -90,7 +90,7 @@ def _shove(scene: Scene) -> None:
         turn += 1
 
 
-@kernel
+@routine
 def _resolve(scene: Scene, handle: int, stage: int) -> None:
     """Fire one thing's rules of one stage."""
     scene.book.lengths[FOUND] = 0
@@ -102,6 +102,43 @@ def _resolve(scene: Scene, handle: int, stage: int) -> None:
         gather(scene, handle, breed_of(scene, thing_at(scene, handle).kind).meets[stage])
     if scene.book.lengths[FOUND]:
         fire(scene, handle, stage)
+
+
+@routine
+def _slide(scene: Scene, avatar: int) -> None:
+    """Take the steps of a slide but for a last one onto firm ground, which is a step like any other."""
+    thing, book = thing_at(scene, avatar), scene.book
+    breed = breed_of(scene, thing.kind)
+    for _ in range(book.columns + book.rows if thing.due <= scene.board.tick else 0):
+        thing.from_x, thing.from_y, due = thing.x, thing.y, thing.due
+        book.lengths[FOUND] = 0
+        if not move(scene, thing, breed):
+            return
+        gather(scene, avatar, breed.targets)
+        if breed.targets and not book.lengths[FOUND]:
+            thing.x, thing.y, thing.due = thing.from_x, thing.from_y, min(due, scene.board.tick)
+            return
+        _resolve(scene, avatar, EARLY)
+        if thing.x == thing.from_x and thing.y == thing.from_y:
+            return
+        _resolve(scene, avatar, LATE)
+        if thing.gone or scene.board.outcome != RUNNING:
+            return
+
+
+@kernel
+def _lead(scene: Scene, avatar: int) -> None:
+    """The avatar's turn. No other thing is in the index yet, so those that it meets are found by a scan."""
+    breed, indexed = breed_of(scene, thing_at(scene, avatar).kind), scene.book.indexed
+    if breed.slides:
+        scene.book.indexed = 0
+        _slide(scene, avatar)
+        scene.book.indexed = indexed
+    _act(scene, avatar)
+    if breed.meets[STEPPED]:
+        scene.book.indexed = 0
+        _resolve(scene, avatar, STEPPED)
+        scene.book.indexed = indexed
 
 
 @kernel
@@ -139,19 +176,12 @@ def step(tables: Words, state: Words, action: int) -> None:
         book.lengths[which] = 0
     _hold(scene)
     # The avatar goes first, so that chasers see where it went.
-    for turn in range(board.things):
-        _act(
-            scene, turn if board.avatar <= 0 or turn > board.avatar else (turn - 1 if turn else board.avatar)
-        )
-        if (
-            not turn
-            and board.avatar >= 0
-            and breed_of(scene, thing_at(scene, board.avatar).kind).meets[STEPPED]
-        ):
-            # No other thing is in the index yet.
-            indexed, book.indexed = book.indexed, 0
-            _resolve(scene, board.avatar, STEPPED)
-            book.indexed = indexed
+    avatar, things = board.avatar, board.things
+    if avatar >= 0:
+        _lead(scene, avatar)
+    for index in range(things):
+        if index != avatar:
+            _act(scene, index)
     _shove(scene)
     # The far end of a pushed row settles first, so that a jam reaches back to the pusher.
     for turn in range(book.lengths[SHOVED] - 1, -1, -1):
@@ -160,10 +190,9 @@ def step(tables: Words, state: Words, action: int) -> None:
         for turn in range(book.lengths[stage]):
             handle = item(scene, stage, turn)
             if stage != EARLY or not thing_at(scene, handle).shoved:
+                _resolve(scene, handle, stage)
                 # A bounce off one thing may send a diagonal mover into another.
-                for _ in range(
-                    1 + (stage == EARLY and breed_of(scene, thing_at(scene, handle).kind).diagonal)
-                ):
+                if stage == EARLY and breed_of(scene, thing_at(scene, handle).kind).diagonal:
                     _resolve(scene, handle, stage)
     keep_links(scene, book.fixed_links)
     if book.lengths[REMOVED]:

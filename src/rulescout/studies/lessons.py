@@ -73,7 +73,12 @@ def play_by_rules(
         watch()
 
     episode = refereed(
-        world, level, seed, lambda view: run_episode(view, scout, level, False, note), rules.players
+        world,
+        level,
+        seed,
+        lambda view: run_episode(view, scout, level, False, note),
+        rules.players,
+        rules.scenery,
     )
     episode.intents = intents
     return episode

@@ -62,4 +62,6 @@ class Planning:
             TrueModel(cast(Simulated, world)) if self.true_model else RuleModel(rules, tuple(world.actions))
         )
         player = partial(run_planner, source=source, planner=planner, level=level)
-        return refereed(world, level, seed, partial(player, watch=lambda: watch(planner)), rules.players)
+        return refereed(
+            world, level, seed, partial(player, watch=lambda: watch(planner)), rules.players, rules.scenery
+        )

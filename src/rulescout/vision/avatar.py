@@ -48,13 +48,13 @@ class Spotter:
         self._lines: dict[str, str] = {}
         """For a kind that has taken over from another, the first kind of that line."""
         self._moves = 0
-        self._told = False
+        self.told = False
         """The source names the avatar itself, so where it names none there is none."""
 
     def mark(self, seen: Observation, earlier: Observation | None = None, action: str = "") -> Observation:
         """`seen` with its avatar, if that is known by now. It followed `action` in `earlier`."""
-        self._told |= seen.avatar is not None
-        if self._told:
+        self.told |= seen.avatar is not None
+        if self.told:
             return seen
         if earlier is not None and not self.forms:
             self._note(earlier, action, seen)
