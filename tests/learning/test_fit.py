@@ -15,6 +15,19 @@ from rulescout.rules.parser import parse
 @pytest.mark.parametrize(
     ("game", "line"),
     [
+        ("realsokoban", "each boxin, when it is not on hole: boxin becomes box, score -1"),
+        ("grow", "when fresh touches water: fresh becomes overwatered, water vanishes, score -5"),
+        ("brainman", "when avatar runs into key: key becomes keym"),
+        ("wildgunman", "when niceGuy touches bullet: niceGuy vanishes, score -1, lose"),
+    ],
+)
+def test_replacements_and_their_causes_are_learned_in_public_games(gvgai, game, line):
+    assert line in sentences(rulescout.learn(gvgai / "games" / f"{game}.txt", moves=400))
+
+
+@pytest.mark.parametrize(
+    ("game", "line"),
+    [
         ("crypt", "hero moves one cell in the direction pressed (up, left, down, right)"),
         ("crypt", "bat moves one cell at random every 2 ticks"),
         ("crypt", "when hero runs into door and the player has at least 1 key: door vanishes, score +1"),

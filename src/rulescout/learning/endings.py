@@ -44,7 +44,9 @@ def _emptied(evidence: Evidence, last: Records, running: Records) -> Iterator[tu
                     break
                 kinds, lacking = [*kinds, other], rests[other]
             for chosen in (kinds[:1], kinds):
-                yield Phrase("none", tuple(sorted(chosen, key=evidence.kinds.index))), 2 * len(chosen)
+                # A loss on the spot where something vanished is likelier due to the touch than to the lack.
+                doubt = 3 * (last["outcome"][0] == LOSE and last["alive"].all())
+                yield Phrase("none", tuple(sorted(chosen, key=evidence.kinds.index))), 2 * len(chosen) + doubt
 
 
 def _guesses(evidence: Evidence, last: Records, running: Records) -> Iterator[tuple[Phrase, float]]:

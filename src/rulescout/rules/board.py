@@ -30,6 +30,9 @@ from rulescout.rules.layout import (
     thing_at,
 )
 
+# A heap of things on one spot would otherwise cost the cube of its size.
+_MOST_CONTACTS = 32
+
 
 @kernel
 def draw(scene: Scene) -> int:
@@ -114,7 +117,7 @@ def gather(scene: Scene, handle: int, kinds: int) -> None:
             for index in range(row * book.columns + left, row * book.columns + right + 1):
                 cell = cell_at(scene, index)
                 at, ahead = cell.link, cell.kinds
-                while ahead & kinds:
+                while ahead & kinds and book.lengths[FOUND] - start < _MOST_CONTACTS:
                     link = link_at(scene, at)
                     met = link.handle
                     other = object_at(scene, met)

@@ -165,7 +165,7 @@ def _end(scene: Scene) -> None:
 def step(tables: Words, state: Words, action: int) -> None:
     scene = scene_of(tables, state)
     book, board = scene.book, scene.board
-    if board.outcome != RUNNING:
+    if board.outcome != RUNNING or board.full:
         return
     board.tick += 1
     sticks = breed_of(scene, thing_at(scene, board.avatar).kind).sticks if board.avatar >= 0 else 0

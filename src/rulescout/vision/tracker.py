@@ -18,6 +18,22 @@ _PLACE = slice(X, Y + 1)
 _STEP, _MOVING, _MISSED = slice(6, 8), 8, 9
 
 
+def _walked_over(old: Rows, now: Rows) -> tuple[list[int], list[int]]:
+    """Where one kind stepped from one of another onto the next: the rows that it covered and laid bare."""
+    were, are = (
+        {(x, y): (k, at) for at, (k, x, y) in enumerate(r[:, KIND : Y + 1].tolist())} for r in (old, now)
+    )
+    changes = [
+        (were[place], are[place]) for place in were.keys() & are.keys() if were[place][0] != are[place][0]
+    ]
+    pairs = {(before[0], after[0]) for before, after in changes}
+    counts = np.bincount(old[:, KIND])
+    swaps = [(before, after) for before, after in changes if (after[0], before[0]) in pairs]
+    # Of the two, the ground is the commoner.
+    covered = [before[1] for before, after in swaps if counts[before[0]] > counts[after[0]]]
+    return covered, [after[1] for before, after in swaps if counts[after[0]] > counts[before[0]]]
+
+
 class Tracker:
     """Follows one episode. An object moves at most `reach` pixels a tick, unless it was always alone.
 
@@ -33,15 +49,21 @@ class Tracker:
         self._loners: set[int] | None = None
         """The kinds that have had just one object all along."""
 
-    def follow(self, rows: Rows) -> Rows:
-        """From rows of kind, x, y, w and h, the table of an observation. The rows keep their order."""
+    def follow(self, rows: Rows, flat: bool = False) -> Rows:
+        """From rows of kind, x, y, w and h, the table of an observation. The rows keep their order.
+
+        `flat` says that a place shows only what lies on top.
+        """
         old, now = self._known, np.zeros((len(rows), _MISSED + 1), np.int32)
         now[:, ID], now[:, KIND : _STEP.start] = -1, rows
         kinds, counts = np.unique(now[:, KIND], return_counts=True)
         alone = set() if self._patience else set(kinds[counts == 1].tolist())
         self._loners = loners = alone if self._loners is None else self._loners & alone
+        covered, bared = _walked_over(old, now) if flat else ([], [])
         for kind in kinds.tolist():
             then, here = np.flatnonzero(old[:, KIND] == kind), np.flatnonzero(now[:, KIND] == kind)
+            if covered and kind not in loners:
+                then, here = np.setdiff1d(then, covered), np.setdiff1d(here, bared)
             earlier, later = self._match(old[then], now[here], kind in loners)
             then, here = then[earlier], here[later]
             step = self._steps(old[then, _PLACE], now[here, _PLACE])
@@ -107,7 +129,11 @@ class Tracker:
             # What leaves the screen is not what enters it nearby in the same tick.
             onward = old[:, _PLACE] + old[:, _STEP]
             leaving = ((onward < 0) | (onward >= self._screen)).any(axis=1)
-            near &= ~leaving[:, None] | (swerve == 0) | (length <= (old[:, None, _STEP] ** 2).sum(axis=2))
+            near &= (
+                ~np.expand_dims(leaving, 1)
+                | (swerve == 0)
+                | (length <= (old[:, None, _STEP] ** 2).sum(axis=2))
+            )
         earlier, later = linear_sum_assignment(np.where(near, costs, 8))
         kept = near[earlier, later]
         return earlier[kept], later[kept]

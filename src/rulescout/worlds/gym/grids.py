@@ -19,16 +19,20 @@ def _whole(observation: Any) -> NDArray[np.int64]:
 
 
 def _guess_floor(grid: NDArray[np.int64]) -> int:
-    """The common value that most rare things lie beside. Of two, the one that does not fence the level in."""
+    """The common value that most rare things lie beside. Zero is likelier, and a level's fence less so."""
     values, counts = np.unique(grid, return_counts=True)
-    common = values[counts >= counts.max() / 5]
+    least = min(counts.max() / 5, np.sort(counts)[-2:][0])
+    common = values[((counts >= least) | (values == 0)) & (counts > 1)]
+    if not len(common):
+        return 0
     rare = ~np.isin(grid, common)
     fence = np.concatenate([grid[0], grid[-1], grid[:, 0], grid[:, -1]])
 
     def merit(value: int) -> tuple[float, ...]:
         own = grid == value
         beside = (binary_dilation(own) & rare).sum() / max(1, rare.sum())
-        return beside - 0.3 * (fence == value).all(), value == 0, own.sum()
+        fenced = (fence == value).all()
+        return beside - 0.3 * fenced + 0.6 * (value == 0 and not fenced), own.sum()
 
     return int(max(common.tolist(), key=merit))
 
@@ -56,15 +60,14 @@ class IntegerGrid:
         values, which = np.unique(grid[y, x], return_inverse=True)
         kinds = np.array([self._numbers.setdefault(v, len(self._numbers)) for v in values.tolist()], int)
         names = tuple(f"tile{value}" for value in self._numbers)
-        return Picture(cells(kinds[which], x, y), names, grid.shape[1], grid.shape[0])
+        return Picture(cells(kinds[which], x, y), names, grid.shape[1], grid.shape[0], flat=True)
 
     def _check_floor(self, before: NDArray[np.int64], after: NDArray[np.int64]) -> None:
-        """The first plain step settles it: two cells swap, and the commoner value is the floor."""
-        was, now = before[before != after], after[before != after]
-        if self._floor in was or self._floor in now:
-            self._guessed = False
-        elif len(was) == 2 and (was == now[::-1]).all():
-            self._floor, self._guessed = int(max(was, key=lambda value: (after == value).sum())), False
+        """The first step of something that is alone of its kind settles it, by what it leaves behind."""
+        for value in np.unique(before[before != after]):
+            left = after[before == value][0]
+            if (before == value).sum() == (after == value).sum() == 1 < (after == left).sum():
+                self._floor, self._guessed = int(left), False
 
 
 def _channel_axis(grid: NDArray[np.int64]) -> int:
@@ -101,4 +104,6 @@ class Channels:
             if (grid.sum(axis=0) == 1).all():
                 self._shown[_guess_floor(grid.argmax(axis=0))] = False
         kinds, y, x = np.nonzero(grid * self._shown)
-        return Picture(cells(kinds, x, y), self._names, grid.shape[2], grid.shape[1])
+        return Picture(
+            cells(kinds, x, y), self._names, grid.shape[2], grid.shape[1], flat=not self._shown.all()
+        )

@@ -23,6 +23,8 @@ class Picture:
     resources: Mapping[str, int] = field(default_factory=dict)
     avatar: int | None = None
     """The row of the player's object, if the format itself tells it."""
+    flat: bool = False
+    """Whether a cell shows only what lies on top."""
 
 
 class Decoder(Protocol):

@@ -39,6 +39,8 @@ class GymWorld:
         self.levels = tuple(range(_LEVELS))
         self._tracker: Tracker
         self._seen: Observation | None = None
+        # What a decoder guesses from its first sight must not depend on which level is played first.
+        self._decode(env.reset(seed=0, options={"level": 0})[0], True)
 
     def reset(self, level: int = 0, seed: int = 0) -> Observation:
         shown, _ = self._env.reset(seed=seed % 2**32, options={"level": level})
@@ -60,7 +62,7 @@ class GymWorld:
         picture = self._decode(shown, not tick)
         if not tick:
             self._tracker = Tracker(self._decode.reach, (picture.width, picture.height))
-        table = self._tracker.follow(picture.rows)
+        table = self._tracker.follow(picture.rows, picture.flat)
         self._seen = Observation(
             table,
             picture.kinds,
