@@ -25,7 +25,7 @@ def bundled() -> None:
 
 def other(maker: str, *videos: str) -> None:
     watched, game = rulescout.watch(*videos), resolve_name(maker)()
-    for number in range(MOST_PLANNED):
+    for number in range(5):
         print(f"attempt {number + 1}: {'won' if attempt_by_rules(watched, game, 0, number) else 'failed'}")
 
 

@@ -15,6 +15,7 @@ PAGES = [
     "docs/gdl.md",
     "docs/logs.md",
     "docs/strategies.md",
+    "docs/video.md",
     *(f"docs/{name}.md" for name in ("python", "knowledge-bases", "mining", "playtesting", "report")),
 ]
 

@@ -14,6 +14,8 @@ _REACH = 20
 _LINES = 3
 _NOISE, _CAP = 8, 48
 _CUT = 0.16
+# A step must explain more than one sprite could, or on a bare backdrop the camera would follow that sprite.
+_ONE_SPRITE = 2000
 
 
 @kernel
@@ -39,6 +41,7 @@ def _best_step(now: Grey, then: Grey, top: int, bottom: int, step: NDArray[np.in
                 dx, dy = start_x * tried, start_y * tried
             # Where the picture repeats itself or is bare, the camera most likely goes on as it did.
             cost, lines = 8 * (abs(dx - last_x) + abs(dy - last_y) + abs(dx) + abs(dy)), 0
+            cost += _ONE_SPRITE * (dx != 0 or dy != 0)
             first, last = max(top, top - dy), min(bottom, bottom - dy)
             for y in range(first, last, _LINES):
                 cost, lines = cost + _line_cost(now, then, y, dx, dy, reach), lines + 1

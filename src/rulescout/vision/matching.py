@@ -32,7 +32,7 @@ def _pixels(look: Look) -> tuple[Words, int]:
     colours = look.colours[tuple(places.T)]
     pixels = np.hstack([places, colours])
     middle = np.median(colours, axis=0)
-    tiles = look.mask.all() and min(look.size) >= 8  # Such a block may well lie among its like.
+    tiles = look.name and look.mask.all() and min(look.size) >= 8  # It may well lie among its like.
     if not tiles and np.percentile(abs(colours[:, 0] - middle[0]), 70) < CHANGED:
         padded = np.pad(look.mask, 1).astype(np.uint8)
         rim = np.argwhere(cv2.dilate(padded, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) > padded) - 1
@@ -76,6 +76,11 @@ def _take(taken: Mask, pixels: Words, stencil: Words, x: int, y: int) -> None:
             taken[row, column] = 1
 
 
+@kernel
+def _stirring(sums: Words, left: int, top: int, right: int, bottom: int) -> int:
+    return int(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
+
+
 @entry
 def _scan(
     frame: Frame, taken: Mask, pixels: Words, stencils: Words, sums: Words, spans: Words, out: Words
@@ -88,11 +93,15 @@ def _scan(
     for span in spans:
         stencil = stencils[span[LOOK]]
         w, h, least = stencil[_WIDTH], stencil[_HEIGHT], 1 + (stencil[_RIM] - stencil[_FIRST]) // 10
+        left, right = min(width, max(0, span[LEFT])), max(0, min(width, span[LEFT + 2] + w))
+        top, bottom = min(height, max(0, span[TOP])), max(0, min(height, span[TOP + 2] + h))
+        if _stirring(sums, left, top, right, bottom) < least:
+            continue
         for y in range(max(span[TOP], -h // 2), min(span[TOP + 2] + 1, height - h // 3)):
             top, bottom = max(0, y), min(height, y + h)
             for x in range(max(span[LEFT], -w // 2), min(span[LEFT + 2] + 1, width - w // 3)):
                 left, right = max(0, x), min(width, x + w)
-                if sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left] < least:
+                if _stirring(sums, left, top, right, bottom) < least:
                     continue
                 misfit = _misfit(frame, taken, pixels, stencil, x, y, CLOSE)
                 if misfit != _NO_MATCH and count < len(out):
