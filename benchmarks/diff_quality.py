@@ -99,7 +99,7 @@ def edits(paths, seed, count, offset, only):
 
 
 def twins(paths, seed, count, offset):
-    """With an offset, the two have different luck, and the offset itself differs from one pair to the next."""
+    """With an offset, the two have different luck. The offset grows from one pair to the next."""
     alarms, seconds = 0, []
     for number, game in enumerate(islice(cycle(paths), count)):
         new = Reseeded(quietly(game), offset * 1000 ** (number % 3)) if offset else quietly(game)

@@ -18,7 +18,12 @@ def test_playtest_gives_verdicts_and_replays_that_an_edit_can_break(command):
     game = write(Path("my game"), YARD, LEVELS)
     status, out, _ = command("playtest", game, "--json")
     won, sealed = json.loads(out)["levels"]
-    assert (status, won["verdict"], won["actions"], sealed["verdict"]) == (0, "won", ["right"] * 3, "impossible")
+    assert (status, won["verdict"], won["actions"], sealed["verdict"]) == (
+        0,
+        "won",
+        ["right"] * 3,
+        "impossible",
+    )
     assert Path("runs/game-playtest/report.html").exists()
     for finding in won["findings"] + sealed["findings"]:
         assert command("play", "--replay", finding["replay"])[0] == 0

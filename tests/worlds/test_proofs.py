@@ -121,7 +121,7 @@ def check_invented(folder, seed):
             if header_of(state).outcome or header_of(state).used > 5000:
                 break
             twin, action = met.setdefault(portrait(maze, state), state), chance.randrange(len(world.actions))
-            if twin is not state and not maze.last_tick < 100:
+            if twin is not state and maze.last_tick is None:
                 repeats += 1
                 assert following(maze, twin, action) == following(maze, state, action), seed
             world.press(world.actions[action])
