@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 PAGES = [
     "README.md",
+    "docs/environments.md",
     "docs/gdl.md",
     "docs/logs.md",
     "docs/strategies.md",
