@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from rulescout.cli.options import Game, Json, Level
+from rulescout.core.files import name_of
 
 
 def bench(
@@ -43,7 +44,7 @@ def bench(
         speed = measure(*model, seconds)
     if as_json:
         engine = "learned" if rulebook else "true"
-        print(json.dumps({"game": Path(game).stem, "level": level, "engine": engine} | asdict(speed)))
+        print(json.dumps({"game": name_of(game), "level": level, "engine": engine} | asdict(speed)))
     else:
         out.print(f"{speed.steps_per_second:,.0f} steps a second")
         out.print(f"{speed.clone_steps_per_second:,.0f} steps a second with a clone before each")

@@ -1,6 +1,5 @@
 """The folder that a run is saved in."""
 
-import re
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 from rulescout.cli.options import check_free
 from rulescout.cli.screen import err
 from rulescout.core.errors import InputError
+from rulescout.core.files import safe_name
 
 if TYPE_CHECKING:
     from rulescout.report.page import Page
@@ -21,7 +21,7 @@ def claim_folder(name: str, chosen: Path | None, files: Sequence[str], overwrite
 
     Unless one is `chosen`, it is a new one in runs/. `files` are the names or patterns of what will be saved.
     """
-    home = Path("runs", re.sub(r'[<>:"/\\|?*]', "-", name))
+    home = Path("runs", safe_name(name))
     named = chosen or (home if overwrite else None)
     if named and named.is_dir():
         check_free((path for file in files for path in named.glob(file)), overwrite)

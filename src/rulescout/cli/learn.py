@@ -9,9 +9,7 @@ from rulescout.cli.options import Episodes, Json, Moves, Overwrite, Seed
 
 
 def learn(
-    game: Annotated[
-        str, Argument(metavar="GAME", help="A bundled game, a VGDL file or a .csv, .jsonl or .parquet log.")
-    ],
+    game: Annotated[str, Argument(metavar="GAME", help="A bundled game, a VGDL file, gym:ID or a log.")],
     levels: Annotated[str | None, Option(help="Where to learn, such as 0-2 or 0,3. [default: 0-2]")] = None,
     moves: Moves = 10_000,
     seed: Seed = 0,

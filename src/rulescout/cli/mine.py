@@ -43,7 +43,7 @@ def _show(mined: "Mined") -> None:
 def mine(
     game: Annotated[
         str,
-        Argument(metavar="GAME", help="A bundled game, flag, a VGDL file or a .csv, .jsonl or .parquet log."),
+        Argument(metavar="GAME", help="A bundled game, flag, a VGDL file, gym:ID or a log."),
     ],
     then: Annotated[
         str | None,
@@ -71,11 +71,11 @@ def mine(
     """Find association rules and endings, in random play or in a trace."""
     from rulescout.cli.folders import save_report
     from rulescout.cli.screen import err, progress
+    from rulescout.core.files import name_of
     from rulescout.core.parquet import is_saved_trace
     from rulescout.learning.mining.export import check_format, facts, save_mined
     from rulescout.report.tallies import mine_page
     from rulescout.studies import mining
-    from rulescout.studies.wording import name_of
     from rulescout.vision.logs.names import is_recording
     from rulescout.vision.logs.reading import read_log
 

@@ -9,7 +9,9 @@ from typer import Argument, Option
 
 from rulescout.core.errors import InputError
 
-Game = Annotated[str, Argument(metavar="GAME", help="A bundled game's name, such as crypt, or a VGDL file.")]
+Game = Annotated[
+    str, Argument(metavar="GAME", help="A bundled game, such as crypt, a game's file or gym:ID.")
+]
 Seed = Annotated[int, Option(min=0, max=10**12, help="The same seed repeats a run exactly.")]
 Level = Annotated[int, Option(help="The level's number.")]
 Moves = Annotated[int, Option(min=1, help="The most real moves that learning may make.")]

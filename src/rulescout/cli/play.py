@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from rulescout.cli.options import Json, Level, Overwrite, Seed, check_free
 from rulescout.core.errors import InputError
+from rulescout.core.files import name_of, safe_name
 
 if TYPE_CHECKING:
     from rulescout.core.trace import Episode
@@ -41,7 +42,7 @@ def _fresh_trace(game: str, level: int) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot be made: {error.strerror}", folder) from None
-    paths = (folder / f"{Path(game).stem}-level{level}-{number}.parquet" for number in count(1))
+    paths = (folder / f"{safe_name(name_of(game))}-level{level}-{number}.parquet" for number in count(1))
     return next(path for path in paths if not path.exists())
 
 
@@ -150,7 +151,7 @@ def play(
     if as_json:
         facts = {"won": episode.won, "score": episode.score, "actions": episode.actions}
         saved = {"trace": str(trace)} if trace else {}
-        print(json.dumps({"game": Path(game).stem, "level": level, "seed": seed} | facts | saved))
+        print(json.dumps({"game": name_of(game), "level": level, "seed": seed} | facts | saved))
     else:
         verb = {"win": "Won", "lose": "Lost", "running": "Left"}[episode.observations[-1].outcome]
         out.print(

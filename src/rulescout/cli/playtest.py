@@ -52,9 +52,9 @@ def playtest(
     """Say of each level whether it can be won, and find its traps, score loops and deadly places."""
     from rulescout.cli import screen
     from rulescout.cli.folders import claim_folder
+    from rulescout.core.files import name_of
     from rulescout.core.world import check_levels
     from rulescout.studies.replays import Replay
-    from rulescout.studies.wording import name_of
     from rulescout.worlds.make import make
 
     world = make(game)

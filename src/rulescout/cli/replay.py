@@ -6,12 +6,12 @@ from pathlib import Path
 
 from rulescout.cli.options import check_free
 from rulescout.cli.screen import ensure_compiled, out
+from rulescout.core.files import name_of
 from rulescout.core.parquet import save_trace
 from rulescout.core.trace import Trace
 from rulescout.core.world import check_shows_objects
 from rulescout.report.movies import check_movie_path, save_movie
 from rulescout.studies.replays import load_replay
-from rulescout.studies.wording import name_of
 from rulescout.worlds.make import make
 
 

@@ -11,6 +11,7 @@ from rulescout.cli.options import parse_levels
 from rulescout.cli.screen import ensure_compiled, err, out, progress, show_table
 from rulescout.cli.strategy import STRATEGY_FILE
 from rulescout.core.errors import InputError
+from rulescout.core.files import name_of
 from rulescout.core.parquet import recording
 from rulescout.core.trace import Trace
 from rulescout.core.world import World, check_levels
@@ -25,7 +26,7 @@ _RULES, _TRACE, _PAGE = _FILES = "game.rules", "trace.parquet", "report.html"
 
 class Run:
     def __init__(self, game: str, folder: Path | None, overwrite: bool, as_json: bool) -> None:
-        self._game, self._name, self._as_json = game, Path(game).stem, as_json
+        self._game, self._name, self._as_json = game, name_of(game), as_json
         self._chosen, self._overwrite = folder, overwrite
 
     def from_trace(self) -> None:

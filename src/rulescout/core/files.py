@@ -1,10 +1,24 @@
 """Saving a file whole or not at all."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rulescout.core.errors import InputError
+
+
+def name_of(game: object) -> str:
+    """What to call a game, given as a name, a path or an object."""
+    if isinstance(game, str | os.PathLike):
+        return str(game).removeprefix("gym:") if str(game).startswith("gym:") else Path(game).stem
+    return str(getattr(game, "name", type(game).__name__))
+
+
+def safe_name(name: str) -> str:
+    """A name that any file system takes."""
+    return re.sub(r'[<>:"/\\|?*]', "-", name)
 
 
 @contextmanager

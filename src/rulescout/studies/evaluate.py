@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 from warnings import catch_warnings
 
@@ -13,6 +12,7 @@ from joblib import Parallel, delayed
 
 from rulescout.agents.view import Referee
 from rulescout.core.errors import InputError, unknown
+from rulescout.core.files import name_of
 from rulescout.core.simulator import Simulated
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World, check_levels
@@ -209,7 +209,7 @@ class Study:
                 reason = "does not plan" if agent == "random" else "has a search of its own"
                 raise InputError(f"the {agent} agent {reason}, so it takes no planner, model or budget")
         self._levels = {game: _test_levels(game, agents, planning, levels) for game in games}
-        stems = [Path(game).stem for game in self._levels]
+        stems = [name_of(game) for game in self._levels]
         names = {
             game: stem if stems.count(stem) == 1 else game
             for game, stem in zip(self._levels, stems, strict=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rulescout.agents.strategies.form import RUNS_TO_MASTER, Course, Strategy, Trial
 from rulescout.core.errors import InputError
+from rulescout.core.files import name_of
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World, check_levels
 from rulescout.rules.parser import parse
@@ -31,7 +32,7 @@ def open_game(game: Game | GdlGame) -> tuple[str, World | GdlGame]:
         return Path(game.rulesheet.source).stem, game
     if not isinstance(game, str | os.PathLike):
         return type(game).__name__, make(game)
-    return Path(game).stem, GdlGame(game) if is_rulesheet(game) else make(game)
+    return name_of(game), GdlGame(game) if is_rulesheet(game) else make(game)
 
 
 def find_strategy(

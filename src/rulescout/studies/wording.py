@@ -1,17 +1,8 @@
 """Games, places, numbers and lists in words."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from rulescout.core.observation import ID, Object, Observation
-from rulescout.worlds.make import Game
-
-
-def name_of(game: Game) -> str:
-    if isinstance(game, str | os.PathLike):
-        return str(game).removeprefix("gym:") if str(game).startswith("gym:") else Path(game).stem
-    return str(getattr(game, "name", type(game).__name__))
 
 
 def counted(number: int, noun: str) -> str:

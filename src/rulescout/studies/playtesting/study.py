@@ -9,6 +9,7 @@ from operator import index
 from rulescout.agents.strategies.learned.steps import outline, reasons_from, survey_of
 from rulescout.agents.view import LONGEST_EPISODE
 from rulescout.core.errors import InputError
+from rulescout.core.files import name_of
 from rulescout.core.observation import Observation
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World, check_levels
@@ -33,7 +34,7 @@ from rulescout.studies.playtesting.searches import (
 from rulescout.studies.playtesting.traps import fallen_into, find_traps
 from rulescout.studies.replays import rerun
 from rulescout.studies.standard import spread_seed
-from rulescout.studies.wording import listing, name_of
+from rulescout.studies.wording import listing
 from rulescout.worlds.make import Game, make
 
 Tell = Callable[[str], None]
