@@ -144,7 +144,8 @@ def contact_rules(
     _attribute(samples, contacts, events)
     pairs, names = defaultdict(list), (*samples.setting.kinds, EDGE)
     for contact in contacts:
-        if contact.deep or contact.outcomes:
+        # What came of a contact in the last moments of the footage is not known.
+        if contact.outcomes or (contact.deep and contact.end < len(samples.moments) - 3 * _LAG):
             pairs[int(samples.kind[contact.row]), contact.kind].append(contact)
     options = []
     for (mover, kind), met in pairs.items():

@@ -44,11 +44,11 @@ def _attempt(game: Ridge, level: int, random: Random, careless: int) -> list[str
 
 
 @cache
-def _script(levels: tuple[int, ...], seed: int) -> list[tuple[int, list[str]]]:
+def _script(levels: tuple[int, ...], seed: int, last: int) -> list[tuple[int, list[str]]]:
     game, random = Ridge(), Random(seed)
     attempts = [(level, careless) for level in levels for careless in (*_CARELESS, _LONGEST)]
     # A start on the next level shows that the last was won.
-    return [(level, _attempt(game, level, random, at)) for level, at in (*attempts, (levels[-1] + 1, 100))]
+    return [(level, _attempt(game, level, random, at)) for level, at in (*attempts, (last, 100))]
 
 
 class Demonstration:
@@ -56,8 +56,9 @@ class Demonstration:
 
     name, rate, damage = NAME, RATE, ""
 
-    def __init__(self, levels: Sequence[int] = (0, 1), seed: int = 0) -> None:
-        self._script = _script(tuple(levels), seed)
+    def __init__(self, levels: Sequence[int] = (0, 1), seed: int = 0, last: int = 2) -> None:
+        """Each of `levels` is tried until it is won. The film ends with a start on level `last`."""
+        self._script = _script(tuple(levels), seed, last)
 
     def __iter__(self) -> Iterator[Frame]:
         game = Ridge()

@@ -69,7 +69,7 @@ def source_of(video: Video, test: bool = False) -> Source:
     if not isinstance(video, str | os.PathLike):
         return video
     if video == NAME and not Path(NAME).exists():
-        return Demonstration((3,), 1) if test else Demonstration()
+        return Demonstration((3,), seed=1, last=4) if test else Demonstration()
     return open_source(Path(video))
 
 
