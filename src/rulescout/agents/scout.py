@@ -68,8 +68,8 @@ class Scout:
 
     def act(self) -> str | None:
         """The next move, or None to leave the episode."""
-        winning = not self._curious and self._pursuit and self._pursuit.goal is WIN
-        if button := self._buttons.untried(idle=not winning):
+        sidetracked = self._pursuit.goal is not WIN if self._pursuit else self._roamed
+        if button := self._buttons.untried(idle=self._curious or sidetracked):
             self.intent = Intent(self.knowledge.rulebook, otherwise="Experiment: what does this button do?")
             return button
         for _ in range(0 if self._roaming else _MOST_GOALS_A_MOVE):

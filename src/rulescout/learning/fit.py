@@ -13,7 +13,7 @@ from rulescout.learning.reading import names_in, of_kinds
 from rulescout.learning.refute import surviving_endings, surviving_rules
 from rulescout.learning.tally import Records
 from rulescout.learning.tidy import tidy
-from rulescout.rules.language import SHOVES, Motion, Rule
+from rulescout.rules.language import SHOVES, Motion, Phrase, Rule
 from rulescout.rules.rulebook import Rulebook
 
 NOTHING = Rulebook()
@@ -42,6 +42,9 @@ def fit(evidence: Evidence, known: Rulebook = NOTHING, guess: Rulebook = NOTHING
     if more_endings or not known.endings:
         endings = in_order(evidence, endings + more_endings)
     rulebook = tidy(_unaimed(motions, rules), rules + last_touches, endings)
+    rulebook = replace(
+        rulebook, rules=tuple(_with_room(evidence, cases, rulebook, r) for r in rulebook.rules)
+    )
     return replace(rulebook, untested=_untested(evidence, cases, rulebook, known))
 
 
@@ -49,6 +52,17 @@ def _unaimed(motions: list[Motion], rules: list[Rule]) -> list[Motion]:
     """What is shot ahead goes its maker's way, even if all shots so far went one way."""
     aimed = {effect.names for rule in rules for effect in rule.effects if effect.word == "shoots"}
     return [replace(motion, heading=None) if motion.kinds in aimed else motion for motion in motions]
+
+
+def _with_room(evidence: Evidence, cases: Records, rulebook: Rulebook, rule: Rule) -> Rule:
+    """Putting a thing down takes a free cell, until it has been seen not to."""
+    effect, free = rule.effects[0], Phrase("free")
+    if effect.word != "shoots" or free in rule.conditions or not set(rule.subjects) & set(rulebook.players):
+        return rule
+    crowded = (cases["shoots"] & evidence.mask(effect.names) != 0) & (cases["ahead"] != 0)
+    if effect.names[0] in rulebook.tools_of(*rule.subjects) or crowded.any() or rule.trigger != "always":
+        return rule
+    return replace(rule, conditions=(*rule.conditions, free))
 
 
 def _untested(

@@ -40,7 +40,8 @@ def _stickiness(steps: Records, pressed: NDArray[np.int64]) -> float:
     """How often the avatar went the way of the button before, instead of the one pressed."""
     before = pressed[steps["earlier"]]
     changed = (steps["earlier"] >= 0) & (before != NO_WAY) & (before != pressed[steps["button"]])
-    slips = total(steps[changed & (steps["way"] == before)])
+    # A leap across the edge looks like a step the other way.
+    slips = total(steps[changed & (steps["way"] == before) & (strides_of(steps) <= steps["cell"])])
     share = slips / max(1, total(steps[changed]))
     return max(0.05, round(share * 20) / 20) if slips >= 5 and 0.02 < share < 0.5 else 0
 
