@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulescout.learning.cases import VANISHED
+from rulescout.learning.case import VANISHED
 from rulescout.learning.cover import best_of
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.heirs import Heirs

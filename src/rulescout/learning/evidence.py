@@ -9,7 +9,8 @@ from rulescout.core.kernel import Words
 from rulescout.core.observation import KIND, OUTCOMES, Observation, Y
 from rulescout.core.trace import Trace
 from rulescout.core.vocabulary import Vocabulary
-from rulescout.learning.cases import CASE, find_cases
+from rulescout.learning.case import CASE
+from rulescout.learning.cases import find_cases
 from rulescout.learning.lens import Lens
 from rulescout.learning.places import PLACES, Tick
 from rulescout.learning.steps import PLAYER, STEP, find_steps

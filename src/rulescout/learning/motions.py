@@ -1,6 +1,5 @@
-"""How each kind moves by itself, and what pushes or carries it."""
+"""How each kind moves by itself."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from math import log2
 from typing import Any
@@ -8,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from rulescout.learning.evidence import Evidence
+from rulescout.learning.shoves import followers_in, is_passive, shoves_of
 from rulescout.learning.steering import fit_steering
 from rulescout.learning.steps import BITS, FITS, LONGEST_GAP, MISSES, PLAYER
 from rulescout.learning.strides import regular_steps, speed_of, strides_of, tally_of, total
 from rulescout.learning.tally import Records
-from rulescout.rules.language import DIRECTIONS, Motion, Phrase, Rule, Support
+from rulescout.rules.language import DIRECTIONS, Motion, Rule, Support
 from rulescout.rules.layout import DIAGONAL, NO_WAY
 from rulescout.rules.rulebook import Rulebook
 
@@ -139,40 +139,6 @@ def _own_motion(evidence: Evidence, kind: str, steps: Records) -> Motion:
     return _paced(motion, regular)
 
 
-def _shoves(evidence: Evidence, subjects: tuple[str, ...], steps: Records) -> Iterator[Rule]:
-    """The fewest kinds whose moves explain these steps."""
-    while len(steps):
-        shoved = [steps[steps["shovers"] >> kind & 1 == 1] for kind in range(len(evidence.kinds))]
-        kind = max(range(len(shoved)), key=lambda kind: total(shoved[kind]))
-        if not (count := total(shoved[kind])):
-            return
-        riding = total(shoved[kind][shoved[kind]["riders"] >> kind & 1 == 1])
-        name = evidence.kinds[kind]
-        others = tuple(evidence.forms) if name in evidence.forms else (name,)
-        effect = Phrase("carried" if 2 * riding > count else "pushed")
-        steps, before = steps[steps["shovers"] & evidence.mask(others) == 0], total(steps)
-        yield Rule(subjects, "runs into", others, (effect,), support=Support(1, before - total(steps)))
-
-
-def _followers(evidence: Evidence, steps: Records) -> int:
-    """The kinds that mostly move into the places that others leave, such as a tail."""
-    kinds = 0
-    for number, kind in enumerate(evidence.kinds):
-        its = steps[steps["kind"] == number]
-        behind = total(steps[(steps["shovers"] >> number & 1 == 1) & (steps["kind"] != number)])
-        if behind >= max(10, total(its) / 2) and kind not in evidence.forms:
-            kinds |= (total(its[its["shovers"] != 0]) < behind / 2) << number
-    return kinds
-
-
-def _is_passive(others: int, steps: Records) -> bool:
-    """Whether it moves only when shoved. Things in convoy seem to shove each other, so `others` must too."""
-    # A leap, as across the edge, shows no shover.
-    steps = steps[(strides_of(steps) <= 2 * steps["cell"]) | (steps["shovers"] != 0)]
-    shoved, by_others = steps[steps["shovers"] != 0], steps[steps["shovers"] & others != 0]
-    return total(shoved) >= 0.9 * total(steps) and total(by_others) >= 0.3 * total(steps)
-
-
 def _still_fits(known: Motion, fitted: Motion, steps: Records) -> bool:
     """Whether a motion learned earlier survives what one more episode has shown."""
     if fitted.style == "still" or (total(steps) < 4 and known.style != "still"):
@@ -200,8 +166,8 @@ def fit_motions(evidence: Evidence, known: Rulebook) -> tuple[list[Motion], list
         for kind, button, way in ridden[["kind", "button", "way"]].tolist()
     ]
     unbidden = ridden[~np.array(bidden, np.bool_)]
-    motions, shoves = [], list(_shoves(evidence, tuple(evidence.forms), unbidden))
-    followers = _followers(evidence, steps)
+    motions, shoves = [], list(shoves_of(evidence, tuple(evidence.forms), unbidden))
+    followers = followers_in(evidence, steps)
     for number, kind in enumerate(evidence.kinds):
         own = steps[(steps["kind"] == number) & (strides_of(steps) > 0)]
         if kind in evidence.forms:
@@ -209,9 +175,9 @@ def fit_motions(evidence: Evidence, known: Rulebook) -> tuple[list[Motion], list
             motion = steering[kind]
             if kind not in known.motion_of and known.players and motion.support.seen < 10:
                 motion = replace(known.motion_of[known.players[0]], kinds=(kind,), speed=motion.speed)
-        elif _is_passive(~(1 << number | followers), own) and (own["shovers"].any() or not len(own)):
+        elif is_passive(~(1 << number | followers), own) and (own["shovers"].any() or not len(own)):
             motion = Motion((kind,))
-            shoves += _shoves(evidence, (kind,), own)
+            shoves += shoves_of(evidence, (kind,), own)
         else:
             motion = _own_motion(evidence, kind, own)
         if (earlier := known.motion_of.get(kind)) and _still_fits(earlier, motion, own):

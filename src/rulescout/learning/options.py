@@ -7,7 +7,7 @@ from math import log2
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.learning.cases import HOME, SLANTED, STAYED, STRAYED, VANISHED, WRAPPED
+from rulescout.learning.case import HOME, SLANTED, STAYED, STRAYED, VANISHED, WRAPPED
 from rulescout.learning.cover import Indices, Truth
 from rulescout.learning.evidence import Evidence
 from rulescout.learning.reading import names_in, occurred

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulescout.core.observation import WIN
-from rulescout.learning.cases import (
+from rulescout.learning.case import (
     GLANCED,
     HOME,
     IDLE,
