@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
-from rulescout.agents.experiments import PREPARING, SURVIVE, WIN, Goal, experiments
+from rulescout.agents.experiments import EARN, PREPARING, SURVIVE, WIN, Goal, experiments
 from rulescout.agents.knowledge import Knowledge
 from rulescout.plan.subgoals import FATAL, harms
 from rulescout.plan.survey import Survey
@@ -17,6 +17,19 @@ _SETBACK = 2
 # Outlasting a game takes long, so it waits until this many episodes in a row have met nothing new.
 _BARREN_EPISODES = 3
 _MOST_TIMES_REACHED = 2
+_STICKY = 0.35
+
+
+def _cautious(rulebook: Rulebook) -> Rulebook:
+    """A player for points is in no hurry. It supposes that buttons often stick, and keeps off killers."""
+    motions = tuple(replace(m, sticks=max(m.sticks, _STICKY)) if m.sticks else m for m in rulebook.motions)
+    fears = (
+        Rule((form,), "steps on", (kind,), _LOSS)
+        for form in rulebook.players
+        for kind, rule in harms(rulebook, form, *FATAL)
+        if not rule.conditions and rulebook.motion_of[kind].style != "still"
+    )
+    return replace(rulebook, motions=motions, rules=(*rulebook.rules, *fears))
 
 
 class Agenda:
@@ -53,7 +66,7 @@ class Agenda:
             # Waiting is no way out once a way to win has failed.
             idle = goal.keys == SURVIVE.keys and (not self._may_wait or WIN.keys[0] in self._dropped)
             if not idle and not self._dropped.issuperset(goal.keys) and self._rank(goal) <= self._floor:
-                yield goal, goal.supposed(rulebook)
+                yield goal, goal.supposed(_cautious(rulebook) if goal is EARN else rulebook)
 
     def started(self, goal: Goal) -> None:
         if goal.tier == PREPARING:
