@@ -137,6 +137,10 @@ class Proposal:
         option, words = self.option, {test.word for test in tests}
         if words and not self._may_be_narrowed(clause):
             return False
+        # What seems to make its own kind now and then is far more often misread than breeding.
+        made = option.effect.names[0] if self._word in BIRTHS else None
+        if made in (*option.subjects, *clause.labels[0][1]) and (clause.misses or clause.hits < 3):
+            return False
         if self._word in DETOURS or self._word == "restarts":
             return clause.precision >= 0.5
         if clause.precision >= NEARLY_ALWAYS:

@@ -27,6 +27,7 @@ _MOVE = 0.3
 # When the task is to stay alive: how long a stay is tried at each place, and what a tick of it is worth.
 _LONGEST_STAY = 300
 _TICK = 0.5
+_THRONG = 1000  # Words.
 ANY_VALUE = -1e300
 WON, ADVANCED, SPENT, EXHAUSTED = range(4)
 
@@ -116,6 +117,12 @@ def _stay(step: Step, tables: Words, state: Words, guide: Guide) -> tuple[float,
 
 
 @kernel
+def surcharge(root: Words, state: Words) -> int:
+    """How many more steps one counts as, once things have bred far beyond what its budget reckoned with."""
+    return int(10 * (max(0, header(state).used - header(root).used) // _THRONG) ** 2)
+
+
+@kernel
 def _try(step: Step, tables: Words, source: Words, state: Words, action: int, seed: int, draws: int) -> int:
     """Make a move under each draw, until it loses. Returns the steps taken."""
     for draw in range(draws):
@@ -192,6 +199,7 @@ def search(
             steps += _try(
                 step, tables, source, state, action, limits.seed + parent.depth * limits.draws, limits.draws
             )
+            steps += surcharge(root, state)
             if header(state).outcome == LOSE or header(state).full:
                 continue
             node.parent, node.action, node.depth, node.start = index, action, parent.depth + 1, free

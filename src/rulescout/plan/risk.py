@@ -8,6 +8,7 @@ from numba import types
 from rulescout.core.kernel import Words, routine, typed_entry
 from rulescout.core.observation import LOSE, WIN
 from rulescout.core.simulator import STEP, WORDS, Step, clone, header, reseed
+from rulescout.plan.best_first import surcharge
 
 # A tempting move is judged again at every tick, so a rare trap must be caught nearly every time.
 # Hence all draws get a glance ahead, though only a few can be followed far.
@@ -51,7 +52,7 @@ def _find(
             clone(states[level], state)
             reseed(state, (escape.seed * _DEPTH + level) * escape.draws + draw)
             step(tables, state, action)
-            steps += 1
+            steps += 1 + surcharge(states[1], state)
             lost += header(state).outcome == LOSE
             if lost > escape.losses:
                 break
