@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Hashable
+from typing import TYPE_CHECKING
 
 from rulescout.agents.experiments import SECOND_CONTACT
 from rulescout.agents.pursuit import Pursuit
 from rulescout.core.kernel import Words
 from rulescout.plan.budget import Budget
-from rulescout.plan.patient import Patient
 from rulescout.plan.pilot import STEPS_A_MOVE, Pilot
 from rulescout.rules.model import Model
+
+if TYPE_CHECKING:
+    from rulescout.plan.patient import Patient
 
 # A learner's moves are dear, so it thinks on the spot: for this many steps, and more when that has failed.
 _FIRST_THOUGHT, _LONGEST_THOUGHT, _ALL_THOUGHT = 100_000, 800_000, 8_000_000
@@ -29,7 +32,9 @@ class Puzzles:
     def begin(self) -> None:
         self._given_up, self._waits, self._model = set(), 0, None
 
-    def _thinker_for(self, model: Model) -> Patient:
+    def _thinker_for(self, model: Model) -> "Patient":
+        from rulescout.plan.patient import Patient  # It compiles on import, and most games never need it.
+
         if model is not self._model:
             self._seed += 1
             self._model, self._thinker = model, Patient(self._seed, self._budget)

@@ -87,5 +87,7 @@ def compile_kernels() -> None:
 @cache
 def load_kernels() -> None:
     """Load them into this process, so that this is not counted as any game's time."""
+    import rulescout.plan.patient  # noqa: F401  # Scout turns to it in a puzzle.
+
     _true_engine()
     _scout()
