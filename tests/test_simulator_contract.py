@@ -1,5 +1,6 @@
 """What every simulator must do, whichever engine stands behind it."""
 
+import gc
 import random
 
 import numpy as np
@@ -123,3 +124,9 @@ def test_states_with_the_same_key_show_the_same_objects(start):
         objects = sorted(listed(model, later), key=str)
         assert shown.setdefault(model.key(model.tables, later), objects) == objects
     assert len(shown) > 3
+
+
+def test_a_simulator_outlives_the_world_that_made_it():
+    _, model, state = prover("corridor")
+    gc.collect()
+    assert header_of(next(walk(model, state, 0))).tick == 1

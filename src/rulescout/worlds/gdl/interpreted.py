@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import count as numbers
 from itertools import islice
 from random import Random
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, finalize
 
 import numpy as np
 from numba import objmode
@@ -59,12 +59,16 @@ class Interpreted:
 
     def simulator(self, role: int) -> Simulator:
         actions, most = tuple(self._actions[role]), 2 * (len(self._fluents) + _SPARE_FLUENTS)
-        return simulator_of(np.array([self._handle, len(actions)], np.int32), actions, most, _step, _legal)
+        return simulator_of(self._tables(len(actions)), actions, most, _step, _legal)
 
     def joint(self) -> JointSimulator:
-        return JointSimulator(
-            np.array([self._handle], np.int32), len(self._actions), _choices, _advance, _goal
-        )
+        return JointSimulator(self._tables(), len(self._actions), _choices, _advance, _goal)
+
+    def _tables(self, *rest: int) -> Words:
+        """They name this engine by a number, so they must also keep it alive."""
+        tables = np.array([self._handle, *rest], np.int32)
+        finalize(tables, id, self)
+        return tables
 
     def play_out(self, state: State, count: int, seed: int) -> Iterator[Playouts]:
         chance, moves, totals = Random(seed), 0, [0] * len(self._actions)
