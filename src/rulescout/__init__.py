@@ -1,37 +1,46 @@
 """Learn a game's rules by playing it, then plan with them and win."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rulescout.core.display import Displayed
+from rulescout.core.extras import has_extra, need_extra
+
+__version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from rulescout.agents.strategies.form import Strategy, load_strategy
-    from rulescout.core.errors import InputError
-    from rulescout.core.observation import Object, Observation
-    from rulescout.core.parquet import load_trace, save_trace
-    from rulescout.core.trace import Episode, Trace
-    from rulescout.core.world import World
-    from rulescout.learning.bases.extraction import knowledge_base
-    from rulescout.learning.bases.forward import ForwardModel
-    from rulescout.learning.bases.hierarchy import KnowledgeBase
-    from rulescout.learning.mining.associations import association_rules
-    from rulescout.learning.mining.export import save_mined
-    from rulescout.learning.mining.itemsets import frequent_sets
-    from rulescout.learning.mining.transactions import Transactions
-    from rulescout.rules.parser import load
-    from rulescout.rules.rulebook import Rulebook
-    from rulescout.studies.baselines import approximate
-    from rulescout.studies.comparing.study import diff
-    from rulescout.studies.lessons import learn, play
-    from rulescout.studies.mining import mine
-    from rulescout.studies.playtesting.study import playtest
-    from rulescout.studies.strategies import find_strategy, run_strategy
-    from rulescout.studies.video.scoring import score
-    from rulescout.studies.video.watching import watch
-    from rulescout.vision.logs.reading import read_log
-    from rulescout.worlds.gdl.game import GdlGame
-    from rulescout.worlds.make import make
+    from rulescout.agents.strategies.form import Strategy as Strategy
+    from rulescout.agents.strategies.form import load_strategy as load_strategy
+    from rulescout.core.errors import InputError as InputError
+    from rulescout.core.observation import Object as Object
+    from rulescout.core.observation import Observation as Observation
+    from rulescout.core.parquet import load_trace as load_trace
+    from rulescout.core.parquet import save_trace as save_trace
+    from rulescout.core.trace import Episode as Episode
+    from rulescout.core.trace import Trace as Trace
+    from rulescout.core.world import World as World
+    from rulescout.learning.bases.extraction import knowledge_base as knowledge_base
+    from rulescout.learning.bases.forward import ForwardModel as ForwardModel
+    from rulescout.learning.bases.hierarchy import KnowledgeBase as KnowledgeBase
+    from rulescout.learning.mining.associations import association_rules as association_rules
+    from rulescout.learning.mining.export import save_mined as save_mined
+    from rulescout.learning.mining.itemsets import frequent_sets as frequent_sets
+    from rulescout.learning.mining.transactions import Transactions as Transactions
+    from rulescout.rules.parser import load as load
+    from rulescout.rules.rulebook import Rulebook as Rulebook
+    from rulescout.studies.baselines import approximate as approximate
+    from rulescout.studies.comparing.study import diff as diff
+    from rulescout.studies.lessons import learn as learn
+    from rulescout.studies.lessons import play as play
+    from rulescout.studies.mining import mine as mine
+    from rulescout.studies.playtesting.study import playtest as playtest
+    from rulescout.studies.strategies import find_strategy as find_strategy
+    from rulescout.studies.strategies import run_strategy as run_strategy
+    from rulescout.studies.video.scoring import score as score
+    from rulescout.studies.video.watching import watch as watch
+    from rulescout.vision.logs.reading import read_log as read_log
+    from rulescout.worlds.gdl.game import GdlGame as GdlGame
+    from rulescout.worlds.make import make as make
 
 # Each name is imported at its first use, since loading kernels takes a moment.
 _HOMES = {
@@ -61,56 +70,31 @@ _HOMES = {
     "mine": "studies.mining",
     "play": "studies.lessons",
     "playtest": "studies.playtesting.study",
-    "run_strategy": "studies.strategies",
     "read_log": "vision.logs.reading",
+    "run_strategy": "studies.strategies",
     "save_mined": "learning.mining.export",
     "save_trace": "core.parquet",
     "score": "studies.video.scoring",
     "watch": "studies.video.watching",
 }
-
-__all__ = [
-    "Episode",
-    "ForwardModel",
-    "GdlGame",
-    "InputError",
-    "KnowledgeBase",
-    "Object",
-    "Observation",
-    "Rulebook",
-    "Strategy",
-    "Trace",
-    "Transactions",
-    "World",
-    "approximate",
-    "association_rules",
-    "diff",
-    "find_strategy",
-    "frequent_sets",
-    "knowledge_base",
-    "learn",
-    "load",
-    "load_strategy",
-    "load_trace",
-    "make",
-    "mine",
-    "play",
-    "playtest",
-    "read_log",
-    "run_strategy",
-    "save_mined",
-    "save_trace", "score", "watch",
-]  # fmt: skip
+_NEED_VIDEO = "score", "watch"
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'rulescout' has no attribute '{name}'")
+    if name in _NEED_VIDEO and not has_extra("video"):
+        # Only a call fails, so that `help` and `import *` work without the extra.
+        return lambda *_, **__: need_extra("video", name)
     return getattr(import_module(f"rulescout.{_HOMES[name]}"), name)
 
 
+if not TYPE_CHECKING:  # A type checker that saw `__getattr__` would accept any misspelt name.
+    __all__, __getattr__ = sorted(_HOMES), _load
+
+
 def __dir__() -> list[str]:
-    return __all__
+    return sorted(_HOMES)
 
 
 Displayed.render = lambda thing: import_module("rulescout.report.notebook").html_of(thing)

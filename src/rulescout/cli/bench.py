@@ -13,9 +13,11 @@ from rulescout.core.files import name_of
 
 def bench(
     game: Game,
-    rules: Annotated[Path | None, Option(help="Time this rulebook's engine, not the true one.")] = None,
+    rules: Annotated[
+        Path | None, Option(metavar="FILE", help="Time this rulebook's engine, not the true one.")
+    ] = None,
     level: Level = 0,
-    seconds: Annotated[float, Option(min=0, help="CPU time for each figure.")] = 1.0,
+    seconds: Annotated[float, Option(metavar="S", min=0, help="CPU time for each figure.")] = 1.0,
     as_json: Json = False,
 ) -> None:
     """Measure a simulator's speed on one core."""

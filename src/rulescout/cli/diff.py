@@ -26,7 +26,9 @@ def _facts(change: "Change") -> dict[str, Any]:
 def diff(
     old: Annotated[str, Argument(metavar="OLD", help="A game, or a .rules file.")],
     new: Annotated[str, Argument(metavar="NEW", help="Another of the same sort.")],
-    levels: Annotated[str | None, Option(help="Where to play, such as 0-2 or 0,3. [default: all]")] = None,
+    levels: Annotated[
+        str | None, Option(metavar="LIST", help="Where to play, such as 0-2 or 0,3. [default: all]")
+    ] = None,
     seed: Seed = 0,
     effort: Effort = 1,
     as_json: Json = False,

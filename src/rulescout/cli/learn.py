@@ -1,20 +1,24 @@
 """`rulescout learn`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from rulescout.cli.options import Episodes, Json, Moves, Overwrite, Seed
+from rulescout.cli.options import Episodes, Json, Moves, Out, Overwrite, Seed
 
 
 def learn(
-    game: Annotated[str, Argument(metavar="GAME", help="A bundled game, a VGDL file, gym:ID or a log.")],
-    levels: Annotated[str | None, Option(help="Where to learn, such as 0-2 or 0,3. [default: 0-2]")] = None,
+    game: Annotated[
+        str,
+        Argument(metavar="GAME", help="A bundled game such as crypt, a VGDL file, gym:ID, a trace or a log."),
+    ],
+    levels: Annotated[
+        str | None, Option(metavar="LIST", help="Where to learn, such as 0-2 or 0,3. [default: 0-2]")
+    ] = None,
     moves: Moves = 10_000,
     seed: Seed = 0,
     episodes: Episodes = 5,
-    out: Annotated[Path | None, Option(help="The folder to save in. [default: a new one in runs/]")] = None,
+    out: Out = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:

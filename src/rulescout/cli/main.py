@@ -3,9 +3,12 @@
 import os
 import sys
 import warnings
+from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
+from rulescout import __version__
 from rulescout.cli.bench import bench
 from rulescout.cli.diff import diff
 from rulescout.cli.evaluate import evaluate
@@ -17,28 +20,58 @@ from rulescout.cli.strategy import strategy
 from rulescout.cli.watch import watch
 from rulescout.core.errors import InputError
 
+# A paragraph that begins with \b keeps its line breaks.
+_EPILOG = """Start with: rulescout learn crypt
+
+\b
+Bundled games:
+  VGDL   beaver bumble crypt henhouse skyferry snowball warren
+  GDL    barrow ford stalkers
+  video  ridge
+"""
+
 app = typer.Typer(
     help="Learn a game's rules by playing it, then plan with them and win.",
+    epilog=_EPILOG,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-app.command()(learn)
-app.command()(play)
-app.command("eval")(evaluate)
-app.command()(bench)
-app.command()(mine)
-app.command()(strategy)
-app.command()(watch)
-app.command()(playtest)
-app.command()(diff)
+app.command(short_help="Learn a game's rules by experiment, and play unseen levels.")(learn)
+app.command(short_help="Play a level: on a rulebook, on the true engine, or by hand.")(play)
+app.command("eval", short_help="Test agents over many games and seeds.")(evaluate)
+app.command(short_help="Find unwinnable levels, traps and score loops.")(playtest)
+app.command(short_help="Say what changed between two builds or two rulebooks.")(diff)
+app.command(short_help="Learn a winning strategy, or run a stored one.")(strategy)
+app.command(short_help="Find association rules and endings.")(mine)
+app.command(short_help="Learn rules from video.")(watch)
+app.command(short_help="Measure a simulator's speed.")(bench)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"rulescout {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit."),
+    ] = False,
+) -> None:
+    """The options that come before a command."""
 
 
 def run() -> None:
     # No work here suits a pool of threads, and idle ones would count as CPU time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, TextIOWrapper):  # A pipe on Windows cannot encode every name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"note: {message}\n"
     try:
         app(prog_name="rulescout")

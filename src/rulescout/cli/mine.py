@@ -43,18 +43,23 @@ def _show(mined: "Mined") -> None:
 def mine(
     game: Annotated[
         str,
-        Argument(metavar="GAME", help="A bundled game, flag, a VGDL file, gym:ID or a log."),
+        Argument(
+            metavar="GAME",
+            help="A bundled game such as crypt or flag, a VGDL file, gym:ID, a trace or a log.",
+        ),
     ],
     then: Annotated[
         str | None,
         Option(metavar="WORDS", help="Only the rules with this effect, such as lose, win or score."),
     ] = None,
-    levels: Annotated[str | None, Option(help="Where to play, such as 0-2 or 0,3. [default: 0-2]")] = None,
+    levels: Annotated[
+        str | None, Option(metavar="LIST", help="Where to play, such as 0-2 or 0,3. [default: 0-2]")
+    ] = None,
     moves: Annotated[
-        int | None, Option(min=1, help="The most random moves to make. [default: 10000]")
+        int | None, Option(metavar="N", min=1, help="The most random moves to make. [default: 10000]")
     ] = None,
     episodes: Annotated[
-        int | None, Option(min=1, help="Play this many episodes in place of 10000 moves.")
+        int | None, Option(metavar="N", min=1, help="Play this many episodes in place of 10000 moves.")
     ] = None,
     seed: Seed = 0,
     support: Annotated[float, _share("The least share of all ticks in which a rule must hold.")] = 0.0005,
@@ -63,7 +68,9 @@ def mine(
     redundant: Annotated[
         bool, Option("--all", help="Keep redundant rules, and use every attribute.")
     ] = False,
-    out: Annotated[Path | None, Option(help="Save the rules in this .csv or .json file.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the rules in this .csv or .json file.")
+    ] = None,
     report: Report = None,
     overwrite: Overwrite = False,
     as_json: Json = False,

@@ -10,16 +10,21 @@ from typer import Argument, Option
 from rulescout.core.errors import InputError
 
 Game = Annotated[
-    str, Argument(metavar="GAME", help="A bundled game, such as crypt, a game's file or gym:ID.")
+    str, Argument(metavar="GAME", help="A bundled game (see rulescout --help), a file or gym:ID.")
 ]
-Seed = Annotated[int, Option(min=0, max=10**12, help="The same seed repeats a run exactly.")]
-Level = Annotated[int, Option(help="The level's number.")]
-Moves = Annotated[int, Option(min=1, help="The most real moves that learning may make.")]
-Episodes = Annotated[int, Option(min=0, max=1000, help="Test episodes on each unseen level.")]
-Effort = Annotated[int, Option(min=1, max=20, help="Multiply every budget of moves and steps by this.")]
-Out = Annotated[Path | None, Option(help="The folder to save in. [default: a new one in runs/]")]
+Seed = Annotated[int, Option(metavar="N", min=0, max=10**12, help="The same seed repeats a run exactly.")]
+Level = Annotated[int, Option(metavar="N", help="The level's number.")]
+Moves = Annotated[int, Option(metavar="N", min=1, help="The most real moves that learning may make.")]
+Episodes = Annotated[int, Option(metavar="N", min=0, max=1000, help="Test episodes on each unseen level.")]
+Effort = Annotated[
+    int, Option(metavar="N", min=1, max=20, help="Multiply every budget of moves and steps by this.")
+]
+Out = Annotated[
+    Path | None, Option(metavar="FOLDER", help="The folder to save in. [default: a new one in runs/]")
+]
 Report = Annotated[
-    Path | None, Option(help="Save the HTML page in this file. [default: in a new folder in runs/]")
+    Path | None,
+    Option(metavar="FILE", help="Save the HTML page in this file. [default: in a new folder in runs/]"),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of text.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist already.")]

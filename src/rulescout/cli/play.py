@@ -22,16 +22,24 @@ PlannerName = Annotated[
     str,
     Option(
         "--planner",
+        metavar="NAME",
         help="One of scout, patient, mcts, open-loop, genetic, breadth-first, influence, influence-paths.",
     ),
 ]
 Steps = Annotated[
     int | None,
-    Option(min=1, max=10**9, help="Simulated steps a move. [default: 20,000; scout on a rulebook, fewer]"),
+    Option(
+        metavar="N",
+        min=1,
+        max=10**9,
+        help="Simulated steps a move. [default: 20,000; scout on a rulebook, fewer]",
+    ),
 ]
 Milliseconds = Annotated[
     float | None,
-    Option("--ms", help="Also stop thinking after this long a move. A seed then no longer repeats."),
+    Option(
+        "--ms", metavar="MS", help="Also stop thinking after this long a move. A seed then no longer repeats."
+    ),
 ]
 
 
@@ -68,32 +76,45 @@ def _play_planned(
 def play(
     game: Annotated[
         str | None,
-        Argument(metavar="GAME", help="The game. A replay file names its own, which this replaces."),
+        Argument(metavar="GAME", help="A bundled game, a file or gym:ID. With --replay, another build."),
     ] = None,
-    rules: Annotated[Path | None, Option(help="Plan on this rulebook.")] = None,
+    rules: Annotated[Path | None, Option(metavar="FILE", help="Plan on this rulebook.")] = None,
     true_model: TrueModel = False,
     human: Annotated[
         bool, Option("--human", help="Play by hand, in the terminal, and keep the trace.")
     ] = False,
     replay: Annotated[
-        Path | None, Option(help="Run this replay file again. The exit status is 1 if an edit has broken it.")
+        Path | None,
+        Option(
+            metavar="FILE", help="Run this replay file again. The exit status is 1 if an edit has broken it."
+        ),
     ] = None,
     planner: PlannerName = "scout",
     steps: Steps = None,
     milliseconds: Milliseconds = None,
-    role: Annotated[str | None, Option(help="In a GDL game, the role to play. [default: the first]")] = None,
+    role: Annotated[
+        str | None, Option(metavar="NAME", help="In a GDL game, the role to play. [default: the first]")
+    ] = None,
     opponents: Annotated[
-        str | None, Option(help="In a GDL game, how the others play: random or search. [default: random]")
+        str | None,
+        Option(metavar="HOW", help="In a GDL game, how the others play: random or search. [default: random]"),
     ] = None,
     level: Level = 0,
     seed: Seed = 0,
-    trace: Annotated[Path | None, Option(help="Save the episode in this Parquet file.")] = None,
-    movie: Annotated[Path | None, Option(help="Save the episode as this .gif or .mp4.")] = None,
+    trace: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the episode in this Parquet file.")
+    ] = None,
+    movie: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the episode as this .gif or .mp4.")
+    ] = None,
     show_map: Annotated[bool, Option("--map", help="Draw the planner's influence map in the movie.")] = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Play one level."""
+    """Play one level. Say who plays: --rules FILE, --true-model, --human or --replay FILE.
+
+    A GDL game needs none of them: it is searched on its own rules.
+    """
     if replay:
         if rules or true_model or human or show_map or steps or milliseconds or level or seed:
             raise InputError("a replay file gives the level, the seed and the moves, so it takes no player")

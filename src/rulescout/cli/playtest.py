@@ -42,7 +42,9 @@ def _show(found: "Playtest") -> None:
 
 def playtest(
     game: Game,
-    levels: Annotated[str | None, Option(help="Which to test, such as 0-2 or 0,3. [default: all]")] = None,
+    levels: Annotated[
+        str | None, Option(metavar="LIST", help="Which to test, such as 0-2 or 0,3. [default: all]")
+    ] = None,
     seed: Seed = 0,
     effort: Effort = 1,
     out: Out = None,

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from rulescout.cli.options import Json, Overwrite
+from rulescout.cli.options import Json, Out, Overwrite
+from rulescout.core.extras import need_extra
 
 _VIDEO = (
     "Videos, GIFs or folders of frames of one game; or tables of its sprites; or ridge, the bundled game."
@@ -21,14 +22,12 @@ def watch(
         str | None, Option(metavar="VIDEO", help="Score the rules on this other footage.")
     ] = None,
     movies: Annotated[bool, Option(help="Write the overlay and the side-by-side video.")] = True,
-    out: Annotated[Path | None, Option(help="The folder to save in. [default: a new one in runs/]")] = None,
+    out: Out = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Learn rules from footage, with no record of the buttons."""
-    from rulescout.vision.reading import need_video_libraries
-
-    need_video_libraries("watch")
+    need_extra("video", "watch")
     from rulescout.cli.viewing import view
 
     view(videos, sprites, test, movies, out, overwrite, as_json)

@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from itertools import chain, repeat
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from rulescout.core.errors import InputError
+from rulescout.core.extras import need_extra
 from rulescout.core.files import replacing
 from rulescout.core.observation import Observation
 from rulescout.report.pictures import captioned, fitting_scale, picture, status
@@ -26,8 +26,8 @@ def check_movie_path(path: str | os.PathLike[str]) -> None:
     suffix = Path(path).suffix.lower()
     if suffix not in _WRITERS:
         raise InputError("a movie's name must end in .gif or .mp4", Path(path))
-    if suffix == ".mp4" and not find_spec("av"):
-        raise InputError("saving an MP4 needs PyAV: pip install 'rulescout[video]'", Path(path))
+    if suffix == ".mp4":
+        need_extra("video", "saving an MP4")
 
 
 def save_movie(

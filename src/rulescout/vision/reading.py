@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol
 
@@ -32,11 +31,6 @@ class Source(Protocol):
 
     def __iter__(self) -> Iterator[Frame]:
         """In red, green and blue."""
-
-
-def need_video_libraries(purpose: str) -> None:
-    if not (find_spec("av") and find_spec("cv2")):
-        raise InputError(f"{purpose} needs PyAV and OpenCV: pip install 'rulescout[video]'")
 
 
 def pictures_in(folder: Path) -> list[Path]:

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import Env, Space, spaces
 
 from rulescout.core.errors import InputError
-from rulescout.vision.reading import need_video_libraries
+from rulescout.core.extras import need_extra
 from rulescout.worlds.gym.grids import Channels, IntegerGrid
 from rulescout.worlds.gym.picture import Decoder, Picture
 
@@ -60,7 +60,7 @@ def decoder_for(env: Env[Any, Any]) -> Decoder:
     if decode := _grid_decoder(space):
         return decode
     if isinstance(space, spaces.Box) and space.shape[2:] == (3,) and space.dtype == np.uint8:
-        need_video_libraries("an environment that gives pixels")
+        need_extra("video", "an environment that gives pixels")
         from rulescout.worlds.gym.pixels import Pixels
 
         return Pixels()
