@@ -7,8 +7,6 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from rulescout.studies.warmup import compile_kernels, is_compiled
-
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
@@ -46,6 +44,6 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 def ensure_compiled() -> None:
-    if not is_compiled():
-        err.print("Compiling kernels. This takes a little while, and only the first time.")
-        compile_kernels()
+    from rulescout.studies.warmup import compile_kernels
+
+    compile_kernels()

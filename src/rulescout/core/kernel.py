@@ -1,76 +1,25 @@
 """The decorators that compile kernels, and records laid over flat buffers.
 
-A game is data, so each kernel compiles once and is cached on disk. Numba notices neither an edited
-callee in another file nor the bounds-check flag, so the cache folder is named by a hash of both.
+A game is data, so each kernel compiles once and is kept on disk.
 """
 
-import hashlib
-import os
-import re
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
-from rulescout.core.interrupts import uninterrupted
-from rulescout.core.linking import ArgumentCache, Helper
+from rulescout.core.linking import Entry, Helper, TypedEntry
 
 Words = NDArray[np.int32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_SOURCE = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from (rulescout[\w.]*) import (\w*)", re.MULTILINE)
-
-
-def cache_root() -> Path:
-    """Where compiled kernels are kept."""
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("rulescout"))
-
-
-@cache
-def _read(file: Path) -> tuple[str, frozenset[Path]]:
-    """A source file's text, and the files of this package that it imports."""
-    text = file.read_text(encoding="utf-8")
-    names = [name for module, first in _IMPORT.findall(text) for name in (module, f"{module}.{first}")]
-    files = (_SOURCE / (name.replace(".", "/") + ".py") for name in names)
-    return text, frozenset(file for file in files if file.is_file())
-
-
-@cache
-def cache_folder(*files: Path) -> Path:
-    """Where to keep what is compiled from `files`. It changes with them, and with all that they import."""
-    reached, waiting = set(files), list(files)
-    while waiting:
-        fresh = _read(waiting.pop())[1] - reached
-        reached |= fresh
-        waiting += fresh
-    texts = [_read(source)[0] for source in sorted(reached)]
-    digest = hashlib.sha256(repr((texts, numba.config.BOUNDSCHECK, numba.__version__)).encode())
-    return cache_root() / f"{files[0].stem}-{digest.hexdigest()[:16]}"
-
-
-def _compile(function: Function, signature: Any = None, **options: Any) -> Function:
-    usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder(Path(function.__code__.co_filename)))
-    try:
-        decorate = numba.njit(signature, cache=True, error_model="numpy", **options)
-        compiled = decorate(function)
-        compiled._cache = ArgumentCache(function)
-        return cast(Function, compiled)
-    finally:
-        numba.config.CACHE_DIR = usual
-
 
 def _helper(function: Function, **options: Any) -> Function:
     # No wrapper for Python and no cache entry: it is stored inside the kernels that call it.
-    return cast(Function, Helper(function, error_model="numpy", _nrt=False, **options))
+    return cast(Function, Helper(function, **options))
 
 
 def kernel(function: Function) -> Function:
@@ -85,31 +34,17 @@ def routine(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """Compile, at its first call, a kernel that Python calls. It cannot allocate: no reference counts."""
-    return _compile(function, _nrt=False)
+    return cast(Function, Entry(function, _nrt=False))
 
 
 def python_entry(function: Function) -> Function:
     """Like `entry`, for a kernel that calls back to Python in an `objmode` block."""
-    return _compile(function)
-
-
-class _Shielded(CPUDispatcher):  # type: ignore[misc]
-    """Numba runs Python code to pass a function to a kernel, and crashes if that code is interrupted."""
-
-    def __call__(self, *arguments: Any) -> Any:
-        with uninterrupted():
-            return super().__call__(*arguments)
+    return cast(Function, Entry(function))
 
 
 def typed_entry(signature: Any) -> Callable[[Function], Function]:
     """Compile, at import, a kernel that is passed a simulator's functions. It may allocate."""
-
-    def decorate(function: Function) -> Function:
-        compiled = _compile(function, signature)
-        compiled.__class__ = _Shielded
-        return compiled
-
-    return decorate
+    return lambda function: cast(Function, TypedEntry(function, signature))
 
 
 def record(buffer: Words, layout: np.dtype[Any], start: int = 0) -> Any:

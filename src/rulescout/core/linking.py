@@ -1,18 +1,22 @@
-"""Keeping Numba from compiling the same code twice.
+"""The three kinds of compiled function, which keep Numba from doing the same work twice.
 
 Left alone, it optimises every helper and makes machine code of it, with all that it calls, and again for each
 width and constant value of its integer arguments. Here that is done only inside the kernel that Python calls.
 """
 
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
 from numba import types
-from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
-from numba.core.sigutils import normalize_signature
+
+from rulescout.core.interrupts import uninterrupted
+from rulescout.core.kernel_cache import KernelCache
+
+_OPTIONS = {"nopython": True, "error_model": "numpy"}
 
 
 class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
@@ -46,15 +50,37 @@ class Helper(CPUDispatcher):  # type: ignore[misc]
     """A function that only kernels can call."""
 
     def __init__(self, function: Any, **options: Any) -> None:
-        options |= {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        options |= _OPTIONS | {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
         super().__init__(function, targetoptions=options, pipeline_class=_Pipeline)
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         return super().get_call_template(tuple(map(_widened, arguments)), keywords)
 
 
-class ArgumentCache(FunctionCache):  # type: ignore[misc]
-    """A cache by argument types alone, so that a call from Python and one from a planner share an entry."""
+class Entry(CPUDispatcher):  # type: ignore[misc]
+    """A function that Python calls, or passes to a `TypedEntry`."""
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        return super()._index_key(tuple(normalize_signature(signature)[0]), codegen)
+    def __init__(self, function: Any, **options: Any) -> None:
+        super().__init__(function, targetoptions=options | _OPTIONS)
+        self._cache = KernelCache(function)
+        self.get_compile_result = cache(self._addresses)
+
+    def _addresses(self, signature: Any) -> Any:
+        """Numba looks a function up each time that it is passed, which takes longer than a short search."""
+        result = super().get_compile_result(signature)
+        library = SimpleNamespace(get_pointer_to_function=cache(result.library.get_pointer_to_function))
+        return result._replace(library=library)
+
+
+class TypedEntry(Entry):
+    """A function with one signature, so that one compiled form serves whatever functions it is passed."""
+
+    def __init__(self, function: Any, signature: Any) -> None:
+        super().__init__(function)
+        self.compile(signature)
+        self.disable_compile()
+
+    def __call__(self, *arguments: Any) -> Any:
+        # Numba runs Python code to pass a function to a kernel, and crashes if that code is interrupted.
+        with uninterrupted():
+            return super().__call__(*arguments)

@@ -3,21 +3,38 @@
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from rulescout.core.kernel import cache_folder
+from rulescout.core.kernel_cache import announce, cache_folder, fetch, store
 from rulescout.core.observation import Object, Observation
+
+# Between them, these import every kernel that is compiled here.
+_ROOTS = [
+    Path(__file__).parents[1] / f"{name}.py"
+    for name in ("studies/lessons", "worlds/vgdl/world", "plan/patient")
+]
 
 
 def _true_engine() -> None:
-    import rulescout.plan.pilot  # noqa: F401  # The planners compile as they are imported.
     from rulescout.worlds.make import make
 
     world = make("crypt")
     world.reset()
     world.step(world.actions[0])
+    load_planner("patient")  # Scout turns to it in a puzzle.
+
+
+def load_planner(name: str) -> None:
+    """Some kernels are loaded only at their first call, so make a move."""
+    from rulescout.core.simulator import Simulated
+    from rulescout.plan.budget import Budget
+    from rulescout.plan.planners import planner_named
+    from rulescout.worlds.make import make
+
+    world = make("crypt")
+    assert isinstance(world, Simulated)
+    planner_named(name)(0, Budget(1000)).choose(world.simulator(), world.state())
 
 
 class _Corridor:
@@ -36,7 +53,6 @@ class _Corridor:
 
 
 def _learned_engine() -> None:
-    """The planners come last, by when the other process has compiled them."""
     from rulescout.learning.evidence import Evidence
     from rulescout.learning.fit import fit
     from rulescout.rules.belief import Belief
@@ -57,28 +73,32 @@ def _scout() -> None:
     learn(_Corridor(), moves=20)
 
 
+# They take about as long as each other.
 _PARTS: tuple[Callable[[], None], ...] = (_true_engine, _learned_engine)
 
 
 def _marker() -> Path:
-    return cache_folder(*sorted(Path(__file__).parents[1].rglob("*.py"))) / "compiled"
+    return cache_folder(*_ROOTS) / "compiled"
 
 
 def is_compiled() -> bool:
-    return _marker().exists()
+    return fetch(_marker()) is not None
 
 
 def compile_kernels() -> None:
-    """Fill the cache on disk. If a part fails, the work itself meets the same fault and reports it."""
+    """Fill the cache on disk, if need be. If a part fails, the work itself meets the fault and reports it."""
+    if is_compiled():
+        return
+    announce("learning and playing")
+    if not store(_marker().with_name("begun"), b""):
+        return  # Other processes could not hand their work over.
     calls = (f"import {__name__} as warmup; warmup.{part.__name__}()" for part in _PARTS)
     workers = [
         subprocess.Popen([sys.executable, "-P", "-c", call], stderr=subprocess.DEVNULL) for call in calls
     ]
     try:
         if not any([worker.wait() for worker in workers]):  # noqa: C419
-            with suppress(OSError):  # Without a marker, the next run only checks again.
-                _marker().parent.mkdir(parents=True, exist_ok=True)
-                _marker().touch()
+            store(_marker(), b"")
     finally:
         for worker in workers:
             worker.kill()
@@ -87,7 +107,5 @@ def compile_kernels() -> None:
 @cache
 def load_kernels() -> None:
     """Load them into this process, so that this is not counted as any game's time."""
-    import rulescout.plan.patient  # noqa: F401  # Scout turns to it in a puzzle.
-
     _true_engine()
     _scout()

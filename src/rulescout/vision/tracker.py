@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from rulescout.core.observation import ID, KIND, X, Y
 
@@ -134,6 +133,8 @@ class Tracker:
                 | (swerve == 0)
                 | (length <= (old[:, None, _STEP] ** 2).sum(axis=2))
             )
+        from scipy.optimize import linear_sum_assignment  # Slow to import, and seldom needed.
+
         earlier, later = linear_sum_assignment(np.where(near, costs, 8))
         kept = near[earlier, later]
         return earlier[kept], later[kept]
