@@ -175,7 +175,7 @@ def test_a_strategy_of_format_1_still_wins():
     ("change", "cause"),
     [
         (lambda stored: stored.pop("strategy_format"), "has no 'strategy_format'"),
-        (lambda stored: stored.update(strategy_format=2), "has strategy format 2"),
+        (lambda stored: stored.update(strategy_format=2), "strategy format 2, which needs a newer"),
         (lambda stored: stored["steps"][1].update(verb="fly"), r"'fly' - at `\$.steps\[1\].verb`"),
         (lambda stored: stored["steps"][1].update(serves=1), "step 2 must serve a later step"),
         (lambda stored: stored["steps"][0].update(words="\x1b[2J"), "step 1 holds a control character"),

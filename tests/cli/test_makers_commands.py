@@ -49,7 +49,7 @@ def test_a_stored_replay_still_runs_however_it_was_saved(command):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"replay_format": 1', '"replay_format": 2', "has replay format 2"),
+        ('"replay_format": 1', '"replay_format": 2', "replay format 2, which needs a newer"),
         ('"level": 0', '"level": "0"', "level"),
         ('"win"', '"draw"', "outcome"),
         ('"seed":', "seed:", "is not a replay file"),

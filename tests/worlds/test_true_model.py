@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from invented import invent
 
+from rulescout.core import limits
 from rulescout.core.errors import InputError
 from rulescout.core.simulator import Simulated, header_of
 from rulescout.studies.speed import measure
 from rulescout.worlds.make import make
-from rulescout.worlds.vgdl.engine.records import MAX_SLOTS
 
 HYDRA = "hydra > Immovable", "hydra TIME > cloneSprite timer=1 repeating=True", "hA"
 
@@ -75,7 +75,7 @@ def test_a_clone_without_room_says_so_and_can_be_grown(sketch):
 
 
 def test_spawning_without_end_stops_at_the_limit(sketch):
-    assert len(sketch(*HYDRA).wait(30).seen.objects) == MAX_SLOTS + 1
+    assert len(sketch(*HYDRA).wait(30).seen.objects) == limits.LIVE_SPRITES + 1
 
 
 def test_setting_timers_without_end_is_an_error(sketch):

@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
-from math import prod
+from itertools import chain, product
 from pathlib import Path
 
-from rulescout.core.errors import InputError, read_text
+from rulescout.core import limits
+from rulescout.core.errors import InputError, excerpt
+from rulescout.core.files import read_text
 from rulescout.core.rulesheet import Literal, Rule, Rulesheet, Term, arguments, is_variable, kif, relation
-
-LARGEST_FILE = 8_000_000
-DEEPEST = 50
-MOST_ALTERNATIVES = 4096
-LONGEST_BODY = 1000
-MOST_LITERALS = 2_000_000
 
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -23,9 +18,7 @@ Body = tuple[Literal, ...]
 
 def read_rulesheet(path: Path) -> Rulesheet:
     """The rules in a `.kif` file."""
-    if path.is_file() and path.stat().st_size > LARGEST_FILE:
-        raise InputError(f"is larger than the {LARGEST_FILE:,} bytes that a rulesheet may take", path)
-    return parse_rulesheet(read_text(path), str(path))
+    return parse_rulesheet(read_text(path, limits.KIF_BYTES), str(path))
 
 
 def parse_rulesheet(text: str, source: str = "rulesheet") -> Rulesheet:
@@ -33,8 +26,8 @@ def parse_rulesheet(text: str, source: str = "rulesheet") -> Rulesheet:
     rules, literals = list[Rule](), 0
     for term, line in _terms(text, source):
         rules += (fresh := _rules(term, source, line))
-        if (literals := literals + sum(len(rule.body) for rule in fresh)) > MOST_LITERALS:
-            raise InputError(f"the rules hold more than {MOST_LITERALS:,} literals", source, line)
+        if (literals := literals + sum(len(rule.body) or 1 for rule in fresh)) > limits.KIF_LITERALS:
+            raise InputError(f"the rules hold more than {limits.KIF_LITERALS:,} literals", source, line)
     return Rulesheet(tuple(rules), source)
 
 
@@ -55,14 +48,14 @@ def _terms(text: str, source: str) -> Iterator[tuple[Term, int]]:
             if not unclosed:
                 start = line
             if token == "(":
-                if len(unclosed) == DEEPEST:
-                    raise InputError(f"brackets are nested more than {DEEPEST} deep", source, line)
+                if len(unclosed) == limits.KIF_DEPTH:
+                    raise InputError(f"brackets are nested more than {limits.KIF_DEPTH} deep", source, line)
                 unclosed.append([])
                 continue
             if token == ")" and not unclosed:
                 raise InputError("unbalanced brackets: this ')' closes nothing", source, line)
             if not token.isprintable():
-                raise InputError(f"the symbol {token!r} holds a control character", source, line)
+                raise InputError(f"the symbol {excerpt(token)!r} holds a control character", source, line)
             term = _compound(unclosed.pop(), source, line) if token == ")" else token
             if unclosed:
                 unclosed[-1].append(term)
@@ -75,14 +68,12 @@ def _terms(text: str, source: str) -> Iterator[tuple[Term, int]]:
 def _compound(parts: list[Term], source: str, line: int) -> Term:
     if not parts or not isinstance(parts[0], str) or is_variable(parts[0]):
         found = kif(parts[0]) if parts else ")"
-        raise InputError(f"a name must follow '(', not '{found}'", source, line)
+        raise InputError(f"a name must follow '(', not '{excerpt(found)}'", source, line)
     return parts[0] if len(parts) == 1 else tuple(parts)
 
 
 def _rules(term: Term, source: str, line: int) -> list[Rule]:
     head, *body = term[1:] if isinstance(term, tuple) and term[0] == "<=" else (term,)
-    if len(body) > LONGEST_BODY:
-        raise InputError(f"this rule has more than {LONGEST_BODY:,} literals; split it", source, line)
     try:
         return [Rule(_atom(head), literals, line) for literals in _all(body, True)]
     except InputError as error:
@@ -104,15 +95,33 @@ def _alternatives(term: Term, positive: bool) -> list[Body]:
         return _alternatives(parts[0], not positive)
     if name not in ("or", "and"):
         return [(Literal(_atom(term), positive),)]
-    if (name == "and") == positive:
-        return _all(parts, positive)
-    return [body for part in parts for body in _alternatives(part, positive)]
+    return _all(parts, positive) if (name == "and") == positive else _any(parts, positive)
 
 
 def _all(terms: list[Term], positive: bool) -> list[Body]:
-    choices = [_alternatives(term, positive) for term in terms]
-    if prod(map(len, choices)) > MOST_ALTERNATIVES:
+    choices: list[list[Body]] = []
+    count, length = 1, 0
+    for term in terms:
+        choices.append(bodies := _alternatives(term, positive))
+        if not bodies:
+            return []
+        count, length = count * len(bodies), length + max(map(len, bodies))
+        _check_size(count, length)
+    return [tuple(chain.from_iterable(chosen)) for chosen in product(*choices)]
+
+
+def _any(terms: list[Term], positive: bool) -> list[Body]:
+    bodies: list[Body] = []
+    for term in terms:
+        bodies += _alternatives(term, positive)
+        _check_size(len(bodies), 0)
+    return bodies
+
+
+def _check_size(alternatives: int, literals: int) -> None:
+    if alternatives > limits.KIF_ALTERNATIVES:
         raise InputError(
-            f"this rule's 'or' makes more than {MOST_ALTERNATIVES:,} alternatives; split the rule"
+            f"this rule's 'or' makes more than {limits.KIF_ALTERNATIVES:,} alternatives; split it"
         )
-    return [tuple(literal for body in chosen for literal in body) for chosen in product(*choices)]
+    if literals > limits.KIF_BODY:
+        raise InputError(f"this rule has more than {limits.KIF_BODY:,} literals; split it")

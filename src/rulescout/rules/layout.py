@@ -10,14 +10,15 @@ from typing import NamedTuple, Protocol, get_args
 import numba
 import numpy as np
 
+from rulescout.core import limits
 from rulescout.core.kernel import Words, kernel, record, words
 from rulescout.core.simulator import HEADER, Header
 from rulescout.rules.language import Style
 
 # A set of kinds is one 64-bit mask, in which the screen's edge counts as a kind.
-MOST_KINDS = EDGE_KIND = 62
-MOST_RESOURCES = 16
-MOST_BUTTONS = 32
+MOST_KINDS = EDGE_KIND = limits.RULEBOOK_KINDS
+MOST_RESOURCES = limits.RULEBOOK_RESOURCES + 1  # Health is one more.
+MOST_BUTTONS = limits.RULEBOOK_BUTTONS
 STILL, BUTTON, STRAIGHT, RANDOM, TOWARD, AWAY, GLIDES = range(len(get_args(Style)))
 NO_WAY = -1
 # The ways 0-3 are up, left, down and right. From DIAGONAL on, each lies an eighth of a turn further left.

@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from rulescout.core.errors import InputError, read_text
+from rulescout.core import limits
+from rulescout.core.errors import InputError
+from rulescout.core.files import read_text
 from rulescout.rules.kinetics.wording import GLIDING, MARGINS, STEERED
 from rulescout.rules.language import (
     ABOUT_IT,
@@ -48,7 +50,7 @@ class _UnreadableError(Exception):
 
 def load(path: Path | str) -> Rulebook:
     """Read a saved rulebook."""
-    return parse(read_text(Path(path)), path)
+    return parse(read_text(Path(path), limits.RULEBOOK_BYTES), path)
 
 
 def parse(text: str, file: Path | str = "rulebook") -> Rulebook:

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rulescout.core.display import Displayed
-from rulescout.core.files import replacing
+from rulescout.core.files import write_text
 from rulescout.rules.kinetics.wording import KINETIC
 from rulescout.rules.language import BIRTHS, EDGE, REMOVALS, SHOVES, Ending, Motion, Rule
 from rulescout.rules.printer import FORMAT, aligned, sentences
@@ -133,5 +133,4 @@ class Rulebook(Displayed):
     __repr__ = __str__
 
     def save(self, path: Path | str) -> None:
-        with replacing(Path(path)) as draft:
-            draft.write_text(f"{self}\n", encoding="utf-8", newline="\n")
+        write_text(Path(path), f"{self}\n")

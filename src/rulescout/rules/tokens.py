@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any
 
+from rulescout.core import limits
 from rulescout.core.errors import unknown
 from rulescout.rules.kinetics.wording import AXES, SIDES
 from rulescout.rules.language import DIRECTIONS, EDGE, HEALTH, Phrase
@@ -14,7 +15,6 @@ from rulescout.rules.printer import NAME_BLANKS, RESERVED, WORD
 _STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 _NUMBER = r"[+-]?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?"
 _TOKEN = re.compile(rf"#.*|{_STRING}|{EDGE}\b|{HEALTH}\b|{_NUMBER}|{WORD}|\{{\w+\}}|\S")
-_LARGEST = 10**9
 
 # What each numeric blank accepts, and how an error describes it.
 _NUMBERS: dict[str, tuple[str, Callable[[float], bool]]] = {
@@ -103,8 +103,8 @@ class Tokens:
             return next(([way] for way, words in SIDES.items() if self.take(words)), None)
         if blank in _NUMBERS:
             wanted, allows = _NUMBERS[blank]
-            value = float(token.replace(",", "")) if re.fullmatch(_NUMBER, token) else _LARGEST
-            return self._accept(abs(value) < _LARGEST and allows(value), value, f"{{{wanted}}}")
+            value = float(token.replace(",", "")) if re.fullmatch(_NUMBER, token) else limits.NUMBER
+            return self._accept(abs(value) < limits.NUMBER and allows(value), value, f"{{{wanted}}}")
         if token == {"other": EDGE, "resource": HEALTH}.get(blank):
             return self._word(token)
         quoted = re.fullmatch(_STRING, token)

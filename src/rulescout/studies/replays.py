@@ -11,9 +11,10 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from rulescout.agents.view import View, refereed
-from rulescout.core.errors import InputError, read_text
-from rulescout.core.files import replacing
+from rulescout.core.errors import InputError
+from rulescout.core.files import write_text
 from rulescout.core.observation import Outcome
+from rulescout.core.stored import read_stored
 from rulescout.core.trace import Episode
 from rulescout.core.world import World
 from rulescout.studies.wording import counted, place_of
@@ -54,7 +55,7 @@ class Replay:
     shows: str
     """The finding, in words."""
     level: int
-    seed: Annotated[int, msgspec.Meta(ge=0)]
+    seed: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
     actions: list[str]
     outcome: Outcome
     score: float
@@ -82,8 +83,7 @@ class Replay:
     def save(self, path: Path | str) -> None:
         fields = {"replay_format": FORMAT} | asdict(self)
         lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items())
-        with replacing(Path(path)) as draft:
-            draft.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8", newline="\n")
+        write_text(Path(path), "{\n" + ",\n".join(lines) + "\n}\n")
 
     def check(self, world: World) -> Check:
         """Run it again. A win holds if it still wins; anything else, if it ends as and where it did."""
@@ -111,12 +111,4 @@ def _ending(outcome: str, moves: int, score: float) -> str:
 
 
 def load_replay(path: Path | str) -> Replay:
-    try:
-        stored = msgspec.json.decode(read_text(Path(path)))
-        if not isinstance(stored, dict) or "replay_format" not in stored:
-            raise InputError("is not a replay file: it has no 'replay_format'", path)
-        if (found := stored["replay_format"]) != FORMAT:
-            raise InputError(f"has replay format {found!r}, and this version reads format {FORMAT}", path)
-        return msgspec.convert(stored, Replay)
-    except (msgspec.MsgspecError, RecursionError) as error:
-        raise InputError(f"is not a replay file: {error}", path) from None
+    return read_stored(path, "replay", FORMAT, Replay)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from rulescout.core.errors import InputError, unknown
+from rulescout.core.files import reading
 from rulescout.core.world import World
 from rulescout.vision.logs.names import is_recording
 
@@ -47,8 +48,11 @@ def locate(game: str | os.PathLike[str]) -> Path:
         return BUNDLED / f"{game}.txt"
     if game in bundled_rulesheets():
         return BUNDLED / f"{game}.kif"
-    if path.exists():
-        return path
+    with reading(path):
+        if path.is_dir():
+            raise InputError("is a folder; name the game's file in it", path)
+        if path.exists():
+            return path
     if path.suffix or len(path.parts) > 1:
         pattern = f"*{path.suffix}" if is_rulesheet(game) else "*.txt"
         siblings = [file.name for file in path.parent.glob(pattern) if "_lvl" not in file.stem]

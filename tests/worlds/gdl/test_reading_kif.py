@@ -8,7 +8,7 @@ import pytest
 from rulesheets import AUCTION, CORRIDOR, STICKS, game_of
 
 from rulescout import GdlGame, InputError
-from rulescout.core import kif
+from rulescout.core import limits
 from rulescout.core.kif import parse_rulesheet
 from rulescout.core.rulesheet import Literal, Rule
 
@@ -81,14 +81,14 @@ def test_a_missing_part_is_named(text, message):
 
 
 def test_a_huge_file_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(kif, "LARGEST_FILE", 100)
+    monkeypatch.setattr(limits, "KIF_BYTES", 100)
     (file := tmp_path / "big.kif").write_text(STICKS)
-    with pytest.raises(InputError, match="larger than the 100 bytes"):
+    with pytest.raises(InputError, match="limit of 100 bytes"):
         GdlGame(file)
 
 
 def test_alternatives_are_limited_over_the_whole_file(monkeypatch):
-    monkeypatch.setattr(kif, "MOST_LITERALS", 100)
+    monkeypatch.setattr(limits, "KIF_LITERALS", 100)
     with pytest.raises(InputError, match=":5: the rules hold more than 100 literals"):
         parse_rulesheet("(<= p (or a b) (or c d) (or e f))\n" * 9)
 

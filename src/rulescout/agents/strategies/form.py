@@ -3,14 +3,16 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 
 from rulescout.agents.strategies.given.lore import Lore
 from rulescout.agents.strategies.log import Experiment
-from rulescout.core.errors import InputError, read_text
+from rulescout.core import limits
+from rulescout.core.errors import InputError
 from rulescout.core.files import replacing
+from rulescout.core.stored import read_stored
 from rulescout.core.trace import Episode
 from rulescout.rules.rulebook import Rulebook
 
@@ -43,7 +45,7 @@ class Strategy:
     """Steps in the order of play. `lore` is for a GDL game, `rulebook` for one whose rules were learned."""
 
     game: str
-    steps: Annotated[tuple[Step, ...], msgspec.Meta(max_length=200)]
+    steps: Annotated[tuple[Step, ...], msgspec.Meta(max_length=limits.STRATEGY_STEPS)]
     avoid: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     """What is known of the threats, in words."""
@@ -87,16 +89,7 @@ class Strategy:
 
 def load_strategy(path: Path | str) -> Strategy:
     """The strategy that `Strategy.save` wrote."""
-    try:
-        stored: Any = msgspec.json.decode(read_text(Path(path)))
-        if not isinstance(stored, dict) or "strategy_format" not in stored:
-            raise InputError("is not a strategy: it has no 'strategy_format'", path)
-        if stored["strategy_format"] != FORMAT:
-            found = stored["strategy_format"]
-            raise InputError(f"has strategy format {found!r}, and this version reads format {FORMAT}", path)
-        strategy = msgspec.convert(stored, Strategy)
-    except (msgspec.MsgspecError, RecursionError) as error:
-        raise InputError(f"is not a strategy: {error}", path) from None
+    strategy = read_stored(path, "strategy", FORMAT, Strategy)
     for number, step in enumerate(strategy.steps, 1):
         if _CONTROL.search(step.words + step.why + step.check):
             raise InputError(f"step {number} holds a control character", path)

@@ -15,7 +15,8 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 
-from rulescout.core.errors import InputError, read_text
+from rulescout.core.errors import InputError
+from rulescout.core.files import read_text
 from rulescout.vision.logs.names import CSV, JSON_LINES, PARQUET, REQUIRED, candidates, suffix_of
 from rulescout.vision.logs.table import Table
 
@@ -36,7 +37,9 @@ def read_table(path: Path) -> Table:
     try:
         if suffix in PARQUET:
             return _read_parquet(path)
-        if not (text := _unpacked(path) if path.suffix.lower() == ".gz" else read_text(path)).strip():
+        if not (
+            text := _unpacked(path) if path.suffix.lower() == ".gz" else read_text(path, LARGEST_FILE)
+        ).strip():
             raise InputError("is empty", path)
         return _read_csv(text, path) if suffix in CSV else _read_json_lines(text, path)
     except (OSError, UnicodeError, pa.ArrowException) as error:

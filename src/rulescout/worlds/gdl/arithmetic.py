@@ -7,8 +7,6 @@ from functools import lru_cache
 
 from rulescout.core.rulesheet import Term
 
-LARGEST = 10**9
-
 COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,

@@ -34,7 +34,6 @@ from rulescout.worlds.gdl.splitting import split
 OUTPUTS = NEXT, LEGAL, GOAL, TERMINAL
 # These hold when arithmetic has run past the bound: in the state itself, or in working out the next.
 PAST_BOUND, NEXT_PAST_BOUND = "past_bound", "next_past_bound"
-LARGEST_BOUND = 46_000  # Clingo's integers have 32 bits, and must hold a product.
 _LEAST_BOUND = 100
 
 _PREAMBLE = f"""

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 from random import Random
 
+from rulescout.core import limits
 from rulescout.core.joint import JointSimulator
 from rulescout.core.kernel import Words, record
 from rulescout.core.logic import State
@@ -13,7 +14,7 @@ from rulescout.core.simulator import Simulator
 from rulescout.worlds.gdl import contract, playouts, states
 from rulescout.worlds.gdl.bits import unpacked
 from rulescout.worlds.gdl.circuit import CIRCUIT, tables_of
-from rulescout.worlds.gdl.endings import LONGEST_MATCH, PastBoundError, Playouts, never_ends, stuck
+from rulescout.worlds.gdl.endings import PastBoundError, Playouts, never_ends, stuck
 from rulescout.worlds.gdl.network import Network
 
 _LITERALS_A_SLICE = 10_000_000  # A kernel does not see Ctrl-C.
@@ -56,7 +57,7 @@ class Compiled:
 
     def play_out(self, state: State, count: int, seed: int) -> Iterator[Playouts]:
         network, stream = self.network, Random(seed).getrandbits(62)
-        batch = playouts.batch_of(self._wiring, self._numbered(state), count, LONGEST_MATCH, stream)
+        batch = playouts.batch_of(self._wiring, self._numbered(state), count, limits.MATCH_MOVES, stream)
         run = record(batch.run, playouts.RUN)
         rounds = 1 + _LITERALS_A_SLICE // (len(network.literals) + network.blocks.end)
         while run.status == playouts.GOING:

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
+from rulescout.core import limits
 from rulescout.core.errors import InputError
 from rulescout.core.rulesheet import LEGAL, TERMINAL, Rulesheet
-
-LONGEST_MATCH = 10_000
 
 
 class Playouts(NamedTuple):
@@ -23,7 +22,7 @@ class PastBoundError(Exception):
 
 
 def never_ends(sheet: Rulesheet) -> InputError:
-    cause = f"the game never ends: terminal still does not hold after {LONGEST_MATCH:,} moves"
+    cause = f"the game never ends: terminal still does not hold after {limits.MATCH_MOVES:,} moves"
     return InputError(cause, sheet.source, sheet.definitions[TERMINAL][0].line)
 
 

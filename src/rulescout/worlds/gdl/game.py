@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
+from rulescout.core import limits
 from rulescout.core.errors import InputError
 from rulescout.core.kif import parse_term, read_rulesheet
 from rulescout.core.logic import State
@@ -20,7 +21,6 @@ from rulescout.worlds.make import locate
 if TYPE_CHECKING:
     from rulescout.worlds.gdl.engines import Engine
 
-MOST_RULES = 1_500_000
 _WIDENING = 4
 
 _text = lru_cache(maxsize=1 << 16)(kif)
@@ -36,7 +36,9 @@ class GdlGame:
     if that takes no more than `most_rules` rules.
     """
 
-    def __init__(self, game: str | os.PathLike[str] | Rulesheet, most_rules: int = MOST_RULES) -> None:
+    def __init__(
+        self, game: str | os.PathLike[str] | Rulesheet, most_rules: int = limits.GROUND_RULES
+    ) -> None:
         self.rulesheet = game if isinstance(game, Rulesheet) else read_rulesheet(locate(game))
         check(self.rulesheet)
         self._prover = Prover(self.rulesheet)

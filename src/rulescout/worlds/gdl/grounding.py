@@ -11,12 +11,13 @@ from tempfile import TemporaryFile
 import numpy as np
 from numpy.typing import NDArray
 
+from rulescout.core import limits
 from rulescout.core.logic import State
 from rulescout.core.rulesheet import Rulesheet, Term
-from rulescout.worlds.gdl.asp import LARGEST_BOUND, Translation
+from rulescout.worlds.gdl.asp import Translation
 
-# A join may run long and give nothing, or give terms that grow and grow.
-_MOST_SECONDS, _BYTES_A_RULE = 30, 200
+# A join may give few terms that grow and grow.
+_BYTES_A_RULE = 200
 _CLINGO = sys.executable, "-P", "-m", "clingo", "--mode=gringo", "--output=intermediate", "--warn=none"
 # Clingo writes a line for each rule: 1, whether it is a choice, 1, its head, 0, its length, its literals.
 _CHOICE, _HEAD, _LENGTH, _BODY = 1, 3, 5, 6
@@ -38,7 +39,7 @@ class Ground:
 
 def ground(sheet: Rulesheet, initial: State, bound: int, most_rules: int) -> Ground | None:
     """The instances of the rules, with arithmetic as far as `bound`; None if they are past the budget."""
-    if bound > LARGEST_BOUND:
+    if bound > limits.GROUND_BOUND:
         return None
     translation = Translation(sheet, initial, bound)
     output = _run_clingo(translation.text, most_rules)
@@ -78,7 +79,7 @@ def _run_clingo(program: str, most_rules: int) -> bytes | None:
             _CLINGO, stdin=source, stdout=subprocess.PIPE, stderr=complaints, env=buffered
         ) as clingo:
             assert clingo.stdout
-            watchdog = threading.Timer(_MOST_SECONDS, clingo.kill)
+            watchdog = threading.Timer(limits.GROUND_SECONDS, clingo.kill)
             output, lines = bytearray(), 0
             try:
                 watchdog.start()

@@ -16,6 +16,7 @@ from weakref import WeakValueDictionary, finalize
 import numpy as np
 from numba import objmode
 
+from rulescout.core import limits
 from rulescout.core.errors import InputError
 from rulescout.core.joint import JointSimulator
 from rulescout.core.kernel import Words, python_entry
@@ -24,7 +25,7 @@ from rulescout.core.observation import LOSE, RUNNING, WIN
 from rulescout.core.rulesheet import Term
 from rulescout.core.simulator import Simulator, header_of
 from rulescout.worlds.gdl.bits import WORD, packed, unpacked
-from rulescout.worlds.gdl.endings import LONGEST_MATCH, Playouts, never_ends, stuck
+from rulescout.worlds.gdl.endings import Playouts, never_ends, stuck
 from rulescout.worlds.gdl.states import FLUENTS, ROLE, simulator_of, state_of
 
 _SPARE_FLUENTS = 2048
@@ -77,7 +78,7 @@ class Interpreted:
             while not self._game.terminal(now):
                 if not all(legal := self._noted(self._game.legal(now))):
                     raise stuck(self._game.rulesheet)
-                if moves - first == LONGEST_MATCH:
+                if moves - first == limits.MATCH_MOVES:
                     raise never_ends(self._game.rulesheet)
                 now, moves = self._game.next(now, [chance.choice(own) for own in legal]), moves + 1
                 yield Playouts(begun, moves, totals)

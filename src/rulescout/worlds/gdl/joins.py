@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from operator import itemgetter
 
+from rulescout.core import limits
 from rulescout.core.errors import InputError
 from rulescout.core.rulesheet import (
     DISTINCT,
@@ -25,9 +26,6 @@ Answers = Mapping[Row, Sequence[Row]]
 Ask = Callable[[Literal, tuple[int, ...]], Answers]
 """The answers for a literal's relation when the arguments in these places are given."""
 Stage = Callable[[list[Row]], list[Row]]
-
-_MOST_ROWS = 2_000_000
-_LARGEST_TERM = 300
 
 
 def picker(slots: Sequence[int]) -> Callable[[Row], Row]:
@@ -113,8 +111,10 @@ class Pipeline:
         return self._slots[term]
 
     def _checked(self, term: Row) -> Row:
-        if tuple in map(type, term) and _size(term) > _LARGEST_TERM:
-            raise InputError(f"this rule builds a term of more than {_LARGEST_TERM} symbols", *self._place)
+        if tuple in map(type, term) and _size(term) > limits.TERM_SYMBOLS:
+            raise InputError(
+                f"this rule builds a term of more than {limits.TERM_SYMBOLS} symbols", *self._place
+            )
         return term
 
     def _prove(self, literal: Literal) -> None:
@@ -133,6 +133,8 @@ class Pipeline:
             self._receive([part for place, part in enumerate(parts) if place not in given])
 
     def _join(self, rows: list[Row], key: Callable[[Row], Row], answers: Answers) -> list[Row]:
-        if len(rows) > 10 and sum(len(answers[key(row)]) for row in rows) > _MOST_ROWS:
-            raise InputError(f"this rule has more than {_MOST_ROWS:,} instances in one state", *self._place)
+        if len(rows) > 10 and sum(len(answers[key(row)]) for row in rows) > limits.RULE_INSTANCES:
+            raise InputError(
+                f"this rule has more than {limits.RULE_INSTANCES:,} instances in one state", *self._place
+            )
         return [row + found for row in rows for found in answers[key(row)]]

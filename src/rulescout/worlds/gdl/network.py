@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from rulescout.core import limits
 from rulescout.core.rulesheet import Term, kif
-from rulescout.worlds.gdl.arithmetic import LARGEST, integer
+from rulescout.worlds.gdl.arithmetic import integer
 from rulescout.worlds.gdl.asp import NEXT_PAST_BOUND, PAST_BOUND
 from rulescout.worlds.gdl.bits import WORD
 from rulescout.worlds.gdl.grounding import Ground, Numbers, stretches
@@ -72,7 +73,7 @@ class Network:
 
 def _worth(goal: Term) -> int:
     """A goal that is no number is refused if a match comes to it. In a search it counts as 0."""
-    return max(-LARGEST, min(integer(goal) or 0, LARGEST))
+    return max(-limits.NUMBER, min(integer(goal) or 0, limits.NUMBER))
 
 
 def first_places(keys: NDArray[np.integer], count: int) -> NDArray[np.int64]:

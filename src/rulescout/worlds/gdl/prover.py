@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any, cast
 
+from rulescout.core import limits
 from rulescout.core.errors import InputError
 from rulescout.core.logic import State
 from rulescout.core.rulesheet import (
@@ -23,11 +24,9 @@ from rulescout.core.rulesheet import (
     substitute,
     variables,
 )
-from rulescout.worlds.gdl.arithmetic import COMPARISONS, LARGEST, OPERATIONS, SOLUTIONS, integer
+from rulescout.worlds.gdl.arithmetic import COMPARISONS, OPERATIONS, SOLUTIONS, integer
 from rulescout.worlds.gdl.checks import cycle_of
 from rulescout.worlds.gdl.joins import Answers, Pipeline, Row, names_fluent, picker
-
-_MOST_DERIVED = 3_000_000
 
 
 class _Memo(dict[Row, Sequence[Row]]):
@@ -104,7 +103,7 @@ class _Fixpoint:
     def run(self) -> bool:
         """Derive until nothing grows, and say whether that came to pass."""
         derived = 0
-        while self._waiting and derived < _MOST_DERIVED:
+        while self._waiting and derived < limits.DERIVATIONS:
             procedure, given = self._current = self._waiting.popitem()[0]
             rows = procedure.derive(given)
             derived += len(rows) + 1
@@ -226,7 +225,8 @@ class Prover:
             return [()] * (OPERATIONS[sign](*numbers[:2]) == numbers[2])
         first, operation, second = SOLUTIONS[sign, 3 - sum(given)]
         result = OPERATIONS[operation](numbers[given.index(first)], numbers[given.index(second)])
-        if abs(result) > LARGEST:
-            cause = f"'{sign}' on {' and '.join(map(kif, values))} runs past the numeric bound of {LARGEST:,}"
+        if abs(result) > limits.NUMBER:
+            both = " and ".join(map(kif, values))
+            cause = f"'{sign}' on {both} runs past the numeric bound of {limits.NUMBER:,}"
             raise InputError(cause, self.sheet.source, rule.line)
         return [(str(result),)]

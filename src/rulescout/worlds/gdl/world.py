@@ -4,10 +4,11 @@ from collections.abc import Callable
 from random import Random
 from typing import TYPE_CHECKING
 
+from rulescout.core import limits
 from rulescout.core.errors import InputError, unknown
 from rulescout.core.logic import is_win
 from rulescout.core.observation import Observation, Outcome
-from rulescout.worlds.gdl.endings import LONGEST_MATCH, never_ends, stuck
+from rulescout.worlds.gdl.endings import never_ends, stuck
 from rulescout.worlds.gdl.game import GdlGame
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class GdlWorld:
             outcome = "win" if is_win(goals, self.role) else "lose"
         elif not all(legal := self.game.legal(self.position)):
             raise stuck(self.rulesheet, self.game.roles[legal.index([])])
-        elif len(self.moves) >= LONGEST_MATCH:
+        elif len(self.moves) >= limits.MATCH_MOVES:
             raise never_ends(self.rulesheet)
         score = goals[self.role] or 0
         return Observation.of([], width=1, height=1, score=score, tick=len(self.moves), outcome=outcome)

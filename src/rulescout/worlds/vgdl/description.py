@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from rulescout.core.errors import InputError, unknown
+from rulescout.core import limits
+from rulescout.core.errors import InputError, too_many, unknown
 from rulescout.worlds.vgdl.engine.codes import Behaviour, Effect
-from rulescout.worlds.vgdl.engine.records import MAX_ENDINGS, MAX_KINDS
 from rulescout.worlds.vgdl.syntax import (
     Line,
     Names,
@@ -30,8 +30,6 @@ from rulescout.worlds.vgdl.vocabulary import (
 )
 
 SECTIONS = ("SpriteSet", "InteractionSet", "TerminationSet", "LevelMapping")
-MAX_CELL = 1000
-MAX_REPEAT = 100
 
 Values = dict[str, Any]
 """Parameters by their VGDL names. One that names sprites holds a tuple of names, empty if it is not given."""
@@ -107,8 +105,8 @@ class Description:
         self._read_sprites(sections["SpriteSet"], None, None)
         self.order = [name for name in self.order if name != "avatar"] + ["avatar"]
         self.values = self._values(root, "BasicGame", given, GAME_PARAMETERS)
-        if self.values["square_size"] != -1 and not 1 <= self.values["square_size"] <= MAX_CELL:
-            raise root.fault(f"square_size must be from 1 to {MAX_CELL}")
+        if self.values["square_size"] != -1 and not 1 <= self.values["square_size"] <= limits.VGDL_SCALE:
+            raise root.fault(f"square_size must be from 1 to {limits.VGDL_SCALE}")
         for sprite in self.types.values():
             self._settle(sprite)
         for line in self._flat(sections["InteractionSet"]):
@@ -192,8 +190,8 @@ class Description:
             sprite.singleton = plain_values(own, {"singleton": False})["singleton"]
             sprite.singleton |= name in self.types and self.types[name].singleton
             self.types[name] = sprite
-            if len(self.types) > MAX_KINDS:
-                raise line.fault(f"a game may define at most {MAX_KINDS} sprites")
+            if len(self.types) > limits.VGDL_KINDS:
+                raise line.fault(f"the game {too_many('sprite types', limits.VGDL_KINDS)}")
             if not line.children:
                 self.order = [other for other in self.order if other != name] + [name]
             descendants = self._read_sprites(line.children, sprite, class_name or inherited)
@@ -207,8 +205,10 @@ class Description:
                 raise sprite.line.fault(f"sprite '{sprite.name}' has no class, such as Immovable")
             values = self._values(sprite.line, sprite.class_name, sprite.given, sprite.sprite_class.defaults)
             for name in ("mass", "wMult", "hMult"):
-                if not 0 < values[name] <= MAX_CELL:
-                    raise sprite.given[name].line.fault(f"{name} must be above 0 and at most {MAX_CELL}")
+                if not 0 < values[name] <= limits.VGDL_SCALE:
+                    raise sprite.given[name].line.fault(
+                        f"{name} must be above 0 and at most {limits.VGDL_SCALE}"
+                    )
         except InputError as fault:
             sprite.fault = fault
             return
@@ -234,6 +234,8 @@ class Description:
                     self.check_name(line, name)
             partner = pair[1] if trigger == "contact" else None
             self.rules.append(self._rule(line, trigger, pair[0], partner, bare[-1], given))
+        if len(self.rules) > limits.VGDL_RULES:
+            raise line.fault(f"the game {too_many('rules', limits.VGDL_RULES)}")
 
     def _rule(
         self,
@@ -255,8 +257,8 @@ class Description:
             "delay": timed,
         }
         values = self._values(line, name, given, {"scoreChange": 0} | by_trigger[trigger] | word.defaults)
-        if values.get("repeat", 1) > MAX_REPEAT:
-            raise line.fault(f"repeat may be at most {MAX_REPEAT}")
+        if values.get("repeat", 1) > limits.VGDL_REPEAT:
+            raise line.fault(f"repeat may be at most {limits.VGDL_REPEAT}")
         if (values.get("repeating") or (trigger == "delay" and name == "addTimer")) and values["timer"] < 1:
             raise line.fault("a repeating timer needs timer=1 or more, or it would never stop")
         if "ftype" in values and not values["ftype"]:
@@ -278,7 +280,7 @@ class Description:
         name = line.words[0]
         if name not in TERMINATIONS:
             raise line.fault(unknown("termination", name, TERMINATIONS))
-        if len(self.endings) == MAX_ENDINGS:
-            raise line.fault(f"a game may have at most {MAX_ENDINGS} terminations")
+        if len(self.endings) == limits.VGDL_ENDINGS:
+            raise line.fault(f"the game {too_many('terminations', limits.VGDL_ENDINGS)}")
         given = self._split(line, line.words[1:])[1]
         self.endings.append(Ending(name, self._values(line, name, given, TERMINATIONS[name])))

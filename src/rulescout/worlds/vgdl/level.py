@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from rulescout.core.errors import InputError
+from rulescout.core import limits
+from rulescout.core.errors import InputError, too_many
+from rulescout.core.files import reading
 from rulescout.worlds.vgdl.description import Description, Rule
 from rulescout.worlds.vgdl.engine.codes import Effect
-from rulescout.worlds.vgdl.engine.records import MAX_CELLS, MAX_TILES
 from rulescout.worlds.vgdl.syntax import read_lines
 
+_ENDING = re.compile(r"(_lvl([0-9]{1,9})\.txt)$", re.IGNORECASE)
 _WINDOW = 800  # Without square_size, Java fits the level into a window of this many pixels.
 
 
@@ -24,6 +26,14 @@ class Level:
     placed: list[tuple[str, int]] = field(default_factory=list)
     """Each sprite's type and cell, in order of creation."""
     unmapped: set[str] = field(default_factory=set)
+    overlong: list[int] = field(default_factory=list)
+    """The lines that run on past the first one's end."""
+
+    def without_effect(self) -> list[str]:
+        """The parts of the file that change nothing."""
+        parts = [f"unmapped '{character}'" for character in sorted(self.unmapped)]
+        parts += [f"what line {line} has past the end of line 1" for line in self.overlong[:1]]
+        return [f"{part} in {self.file.name}" for part in parts]
 
     @property
     def cell(self) -> int:
@@ -86,8 +96,14 @@ def children(game: Description, rule: Rule) -> list[str | None]:
 
 def level_files(game: Path) -> dict[int, Path]:
     """The files NAME_lvlN.txt beside a game, by N."""
-    pattern = re.compile(re.escape(game.stem) + r"_lvl([0-9]+)\.txt")
-    found = {int(match[1]): file for file in game.parent.iterdir() if (match := pattern.fullmatch(file.name))}
+    found: dict[int, Path] = {}
+    with reading(game.parent):
+        endings = {match for file in game.parent.iterdir() for match in _ENDING.findall(file.name)}
+        # Only the file system knows whether letter case and the form of an accent make two names differ.
+        for ending, number in sorted(endings):
+            file = game.with_name(game.stem + ending)
+            if file.exists() and not (first := found.setdefault(int(number), file)).samefile(file):
+                raise InputError(f"'{first.name}' and '{file.name}' are both level {int(number)}", game)
     if not found:
         raise InputError(f"has no levels; the first is expected beside it as '{game.stem}_lvl0.txt'", game)
     return dict(sorted(found.items()))
@@ -103,10 +119,12 @@ def read_level(game: Description, file: Path) -> Level:
     if len(lines[0].split()) == 1 and not lines[0][0].isspace():
         # The first row draws no cell as a space, so spaces that trail every row are not cells.
         columns = min(columns, max(len(line.rstrip()) for line in lines))
-    if columns * len(lines) > MAX_CELLS:
-        raise InputError(f"has more than the limit of {MAX_CELLS:,} cells", file)
+    if columns * len(lines) > limits.LEVEL_CELLS:
+        raise InputError(too_many("cells", limits.LEVEL_CELLS), file)
     level, has_avatar = Level(game, file, columns, len(lines)), False
     for row, text in enumerate(lines):
+        if text[columns:].strip():
+            level.overlong.append(row + 1)
         for column, character in enumerate(text[:columns]):
             if character not in game.mapping:
                 level.unmapped.update(character.strip())
@@ -120,8 +138,8 @@ def read_level(game: Description, file: Path) -> Level:
                 if not (is_avatar and has_avatar):
                     level.placed.append((name, row * columns + column))
                 has_avatar |= is_avatar
-            if len(level.placed) > MAX_TILES:
-                raise InputError(f"has more than the limit of {MAX_TILES:,} sprites", file, row + 1)
+            if len(level.placed) > limits.LEVEL_SPRITES:
+                raise InputError(too_many("sprites", limits.LEVEL_SPRITES), file, row + 1)
     if not has_avatar:
         raise InputError("has no avatar; 'A' places one unless the LevelMapping says otherwise", file)
     return level

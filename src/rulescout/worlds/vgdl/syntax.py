@@ -1,16 +1,15 @@
 """A VGDL file as a tree of lines, and the values of their parameters."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rulescout.core.errors import InputError, read_text
-
-MAX_FILE_BYTES = 1_000_000
-MAX_DEPTH = 32
-MAX_NUMBER = 1e9
+from rulescout.core import limits
+from rulescout.core.errors import InputError, escaped, excerpt, too_many
+from rulescout.core.files import read_text
 
 _DIRECTIONS = {
     "UP": (0, -1),
@@ -58,9 +57,8 @@ class Names:
 
 
 def read_lines(path: Path) -> list[str]:
-    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"is larger than the limit of {MAX_FILE_BYTES:,} bytes", path)
-    return read_text(path).split("\n")
+    # A letter and its accent are one cell of a level, however the editor stored them.
+    return unicodedata.normalize("NFC", read_text(path, limits.VGDL_BYTES)).split("\n")
 
 
 def read_tree(path: Path) -> Line:
@@ -73,12 +71,16 @@ def read_tree(path: Path) -> Line:
         line = Line(path, number, len(code) - len(code.lstrip()), code.split())
         if not open_lines and line.words[0] != "BasicGame":
             raise line.fault(f"a VGDL game starts with 'BasicGame', not {line.words[0][:40]!r}")
+        if len(line.words) > limits.VGDL_WORDS:
+            raise line.fault(f"this line {too_many('words', limits.VGDL_WORDS)}")
+        if odd := next((word for word in line.words if escaped(word) != word), None):
+            raise line.fault(f"the word '{excerpt(odd)}' holds a control character")
         if open_lines and line.indent <= open_lines[0].indent:
             raise line.fault("this line must be indented under 'BasicGame'")
         while open_lines and open_lines[-1].indent >= line.indent:
             open_lines.pop()
-        if len(open_lines) == MAX_DEPTH:
-            raise line.fault(f"lines are nested more than {MAX_DEPTH} deep")
+        if len(open_lines) == limits.VGDL_DEPTH:
+            raise line.fault(f"lines are nested more than {limits.VGDL_DEPTH} deep")
         if open_lines:
             open_lines[-1].children.append(line)
         open_lines.append(line)
@@ -102,7 +104,7 @@ def split_parameters(line: Line, words: list[str]) -> tuple[list[str], dict[str,
         if "=" in word:
             name, text = word.split("=")[:2]
             if not name or not text:
-                raise line.fault(f"expected 'name=value' with no spaces, not '{word}'")
+                raise line.fault(f"expected 'name=value' with no spaces, not '{excerpt(word)}'")
             parameters[name] = Parameter(name, text, line)
     return [word for word in words if "=" not in word], parameters
 
@@ -121,8 +123,8 @@ def value_of(parameter: Parameter, default: Any) -> Any:
     if text in _PHYSICS:
         return _PHYSICS[text]
     decimal = _DECIMAL.fullmatch(text)
-    if decimal and abs(float(decimal[1])) > MAX_NUMBER:
-        raise parameter.line.fault(f"{parameter.name} is beyond the limit of {MAX_NUMBER:,.0f}")
+    if decimal and abs(float(decimal[1])) > limits.NUMBER:
+        raise parameter.line.fault(f"{parameter.name} is beyond the limit of {limits.NUMBER:,}")
     if isinstance(default, int):
         return int(text) if _WHOLE.fullmatch(text) else None
     return float(decimal[1]) if decimal else None

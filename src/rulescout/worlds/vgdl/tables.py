@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rulescout.core.errors import InputError
+from rulescout.core import limits
+from rulescout.core.errors import InputError, too_many
 from rulescout.core.kernel import Words, record, words
 from rulescout.worlds.vgdl.description import Ending, Rule, SpriteType, Values
 from rulescout.worlds.vgdl.engine import records
@@ -60,10 +61,10 @@ class Tables:
         named = dict.fromkeys(name for rule in contacts for name in (rule.first, rule.second))
         self._bits = {name: place % 64 for place, name in enumerate(named)}
         self.resources = self._resources()
-        self._check(len(self._rules), records.MAX_RULES, "rules, counting repeats")
-        self._check(len(self.resources), records.MAX_RESOURCES, "resources")
+        self._check(len(self._rules), limits.VGDL_RULES, "rules, counting repeats")
+        self._check(len(self.resources), limits.VGDL_RESOURCES, "resources")
 
-        self.stride = words(SPRITE) - records.MAX_RESOURCES + len(self.resources)
+        self.stride = words(SPRITE) - limits.VGDL_RESOURCES + len(self.resources)
         self.stride += self.stride % 2
         self.tile_count = sum(map(len, self._tiles.values()))
         cells = level.columns * level.rows
@@ -100,13 +101,13 @@ class Tables:
             self._write_rule(rule, target)
         for ending, target in zip(level.game.endings, self._game["endings"], strict=False):
             self._write_ending(ending, target)
-        self._check(len(self._lists), records.MAX_LISTED, "references to sprites")
+        self._check(len(self._lists), limits.VGDL_MENTIONS, "references to sprites")
         self._game["lists"][: len(self._lists)] = self._lists
         self.start = self._first_state()
 
     def _check(self, count: int, limit: int, what: str) -> None:
         if count > limit:
-            raise InputError(f"needs more than the limit of {limit:,} {what}", self.level.file)
+            raise InputError(too_many(what, limit), self.level.file)
 
     def _ordered_rules(self) -> tuple[list[Rule], list[Rule], list[Rule]]:
         """The rules for contacts, the edge and timers, each in the order in which Java runs them."""
@@ -118,7 +119,7 @@ class Tables:
         contacts = [rule for group in pairs.values() for rule in group if rule.trigger == "contact"]
         edges = [rule for rule in rules if rule.trigger == "edge"]
         self._check(
-            sum(len(pairs[rule.first, None]) for rule in edges), records.MAX_RULES, "rules for the edge"
+            sum(len(pairs[rule.first, None]) for rule in edges), limits.VGDL_RULES, "rules for the edge"
         )
         # Each line for the edge runs all of its type's lines.
         edges = [rule for line in edges for rule in pairs[line.first, None]]
@@ -286,7 +287,7 @@ class Tables:
             for name, cell in level.placed
             if name not in self._tiles
         ]
-        self._check(len(sprites), records.MAX_SLOTS, "sprites that can move or change")
+        self._check(len(sprites), limits.LIVE_SPRITES, "sprites that can move or change")
         timers = [
             (place, -1 if rule.values["nextExecution"] == -1 else rule.values["timer"])
             for place, rule in enumerate(self._rules)

@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.core.errors import InputError, unknown
+from rulescout.core import limits
+from rulescout.core.errors import InputError, escaped, excerpt, too_many, unknown
 from rulescout.core.kernel import Words, words
 from rulescout.core.observation import KIND, OUTCOMES, Observation, Y
 from rulescout.core.simulator import HEADER, Simulator, header_of
 from rulescout.worlds.vgdl.description import Description
 from rulescout.worlds.vgdl.engine import tick, views
 from rulescout.worlds.vgdl.engine.chance import seeded
-from rulescout.worlds.vgdl.engine.records import MAX_SLOTS
 from rulescout.worlds.vgdl.level import Level, level_files, read_level
 from rulescout.worlds.vgdl.tables import Tables
 
 ACTIONS = ("up", "down", "left", "right", "use", "nil")
 
-_REAL_SLOTS = 4 * MAX_SLOTS  # Timers take slots too. Memory that is never touched costs nothing.
 _SPARE_SLOTS = 128
+_MOST_NAMED = 30
 
 
 class _Stage:
@@ -34,10 +34,11 @@ class _Stage:
         self.tables = tables = Tables(level, actions)
         self.screen = level.columns * level.cell, level.rows * level.cell, level.cell
         self.grows = bool(level.created) or any(rule.delayed for rule in level.rules)
-        self.state = np.zeros(len(tables.start) + self.grows * _REAL_SLOTS * tables.stride, np.int32)
+        # Memory that is never touched costs nothing.
+        self.state = np.zeros(len(tables.start) + self.grows * limits.LIVE_SLOTS * tables.stride, np.int32)
         self.header = self.state[: words(HEADER)].view(HEADER)
         self.full = self.header["full"]
-        self.most_sprites = tables.tile_count + MAX_SLOTS if self.grows else len(level.placed)
+        self.most_sprites = tables.tile_count + limits.LIVE_SPRITES if self.grows else len(level.placed)
         self.rows = np.zeros((self.most_sprites, 6), np.int32)
         self.summary = np.zeros(views.HELD + len(tables.resources), np.int32)
 
@@ -62,10 +63,11 @@ class VgdlWorld:
         self._plane_of = np.array([planes.get(name, -1) for name in self.kinds], np.int32)
         self._stages: dict[int, _Stage] = {}
         idle = game.without_effect()
-        for level in self.layouts.values():
-            idle += [f"unmapped '{character}' in {level.file.name}" for character in sorted(level.unmapped)]
+        idle += [part for level in self.layouts.values() for part in level.without_effect()]
         if idle:
-            warnings.warn(f"{path}: these have no effect: {', '.join(idle)}", stacklevel=2)
+            more = f" and {len(idle) - _MOST_NAMED:,} more" if len(idle) > _MOST_NAMED else ""
+            note = f"{path}: these have no effect: {', '.join(map(excerpt, idle[:_MOST_NAMED]))}{more}"
+            warnings.warn(escaped(note), stacklevel=2)
 
     @cached_property
     def _stage(self) -> _Stage:
@@ -98,7 +100,7 @@ class VgdlWorld:
         stage = self._stage
         tick.step(stage.tables.words, stage.state, self._numbers[action])
         if stage.full[0]:
-            raise InputError(f"has over {_REAL_SLOTS:,} sprites and timers at once", self.path)
+            raise InputError(too_many("sprites and timers at once", limits.LIVE_SLOTS), self.path)
 
     def observe(self) -> Observation:
         """What the player sees now."""

@@ -1,5 +1,6 @@
 """Creating, transforming and removing sprites, and setting timers."""
 
+from rulescout.core import limits
 from rulescout.core.kernel import kernel, routine
 from rulescout.worlds.vgdl.engine.access import (
     add,
@@ -13,7 +14,7 @@ from rulescout.worlds.vgdl.engine.access import (
 )
 from rulescout.worlds.vgdl.engine.grid import mark
 from rulescout.worlds.vgdl.engine.layout import inside
-from rulescout.worlds.vgdl.engine.records import MAX_SLOTS, TIMER, WORD, Game, Kind, Sprite, State, Timer
+from rulescout.worlds.vgdl.engine.records import TIMER, WORD, Game, Kind, Sprite, State, Timer
 
 
 @kernel
@@ -38,7 +39,7 @@ def free_slot(state: State, handle: int) -> None:
 @routine
 def force(game: Game, state: State, kind: Kind, x: int, y: int) -> int:
     """Create a sprite, singleton or not. Returns its handle, or 0 if there is no room."""
-    handle = _take_slot(game, state) if state.sprite_count < MAX_SLOTS else 0
+    handle = _take_slot(game, state) if state.sprite_count < limits.LIVE_SPRITES else 0
     if handle == 0:
         return 0
     sprite, roster = slot_at(state, handle), roster_of(state, kind)

@@ -9,19 +9,12 @@ finds either: it is the record's word offset in the state, or minus its offset i
 
 from typing import Annotated, Protocol
 
+from rulescout.core import limits
 from rulescout.core.kernel import words
 from rulescout.worlds.vgdl.engine.layout import Byte, Long, Short, layout
 
-MAX_KINDS = 512
-MAX_RULES = 4096
-MAX_ENDINGS = 64
-MAX_RESOURCES = 64
-MAX_LISTED = 65_536
-MAX_CELLS = 32_000  # A row or a distance must fit in a Short.
-MAX_TILES = 80_000
-MAX_SLOTS = 10_000  # Java stops creating sprites at this number too.
-MAX_SPRITES = MAX_TILES + MAX_SLOTS
-MAX_VISITS = 6 * MAX_SLOTS
+MAX_SPRITES = limits.LEVEL_SPRITES + limits.LIVE_SPRITES
+MAX_VISITS = 6 * limits.LIVE_SPRITES
 LAST_TICK = 2000
 NO_KIND = -1
 COUNTLESS = 1 << 20
@@ -64,7 +57,7 @@ class Sprite(Protocol):
     killed: bool
     disabled: bool
     kept: bool  # Something may hold its handle after its death, so its slot is not reused.
-    held: Annotated[list[int], MAX_RESOURCES]  # Only as many as the game has resources are stored.
+    held: Annotated[list[int], limits.VGDL_RESOURCES]  # Only as many as the game has resources are stored.
 
 
 class Kind(Protocol):
@@ -227,17 +220,17 @@ class Game(Protocol):
     turns: Span  # Those that take turns, in order.
     colliding: Span
     buttons: Annotated[list[int], 6]
-    caps: Annotated[list[int], MAX_RESOURCES]
-    endings: Annotated[list[Ending], MAX_ENDINGS]
-    kinds: Annotated[list[Kind], MAX_KINDS]
-    rules: Annotated[list[Rule], MAX_RULES]
-    lists: Annotated[list[int], MAX_LISTED]
-    cells: Annotated[list[Cell], MAX_CELLS]
+    caps: Annotated[list[int], limits.VGDL_RESOURCES]
+    endings: Annotated[list[Ending], limits.VGDL_ENDINGS]
+    kinds: Annotated[list[Kind], limits.VGDL_KINDS]
+    rules: Annotated[list[Rule], limits.VGDL_RULES]
+    lists: Annotated[list[int], limits.VGDL_MENTIONS]
+    cells: Annotated[list[Cell], limits.LEVEL_CELLS]
     # The rest is scratch.
     epoch: Long  # Counts the steps of all states together.
     capacity: int
     meets: Annotated[list[Long], 64]
-    busy: Annotated[list[Long], MAX_CELLS // 64]
+    busy: Annotated[list[Long], limits.LEVEL_CELLS // 64]
     visit_count: int  # At MAX_VISITS, the visits are incomplete.
     visits: Annotated[list[Visit], MAX_VISITS + 1]
     firsts: Crowd
@@ -286,7 +279,7 @@ class Route(Protocol):
     """The first step from one cell toward each other."""
 
     origin: int  # That cell plus one.
-    ways: Annotated[list[Byte], MAX_CELLS]
+    ways: Annotated[list[Byte], limits.LEVEL_CELLS]
 
 
 class Word(Protocol):
