@@ -44,7 +44,11 @@ def python_entry(function: Function) -> Function:
 
 def typed_entry(signature: Any) -> Callable[[Function], Function]:
     """Compile, at import, a kernel that is passed a simulator's functions. It may allocate."""
-    return lambda function: cast(Function, TypedEntry(function, signature))
+
+    def decorate(function: Function) -> Function:
+        return cast(Function, TypedEntry(function, signature))
+
+    return decorate
 
 
 def record(buffer: Words, layout: np.dtype[Any], start: int = 0) -> Any:
