@@ -3,8 +3,8 @@
 import os
 import sys
 import warnings
-from io import TextIOWrapper
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -14,11 +14,12 @@ from rulescout.cli.diff import diff
 from rulescout.cli.evaluate import evaluate
 from rulescout.cli.learn import learn
 from rulescout.cli.mine import mine
+from rulescout.cli.output import guarded_output
 from rulescout.cli.play import play
 from rulescout.cli.playtest import playtest
 from rulescout.cli.strategy import strategy
 from rulescout.cli.watch import watch
-from rulescout.core.errors import InputError
+from rulescout.core.errors import InputError, escaped
 
 # A paragraph that begins with \b keeps its line breaks.
 _EPILOG = """Start with: rulescout learn crypt
@@ -70,11 +71,19 @@ def _options(
 def run() -> None:
     # No work here suits a pool of threads, and idle ones would count as CPU time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, TextIOWrapper):  # A pipe on Windows cannot encode every name.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    warnings.formatwarning = lambda message, *_, **__: f"note: {message}\n"
+    warnings.formatwarning = lambda message, *_, **__: f"note: {escaped(str(message))}\n"
     try:
-        app(prog_name="rulescout")
+        with guarded_output():
+            app(prog_name="rulescout")
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        _fail("there is not enough memory for this input")
+
+
+def _fail(cause: str) -> NoReturn:
+    with suppress(OSError):
+        print(f"error: {escaped(cause)}", file=sys.stderr)
+    sys.exit(2)

@@ -76,7 +76,7 @@ def mine(
     as_json: Json = False,
 ) -> None:
     """Find association rules and endings, in random play or in a trace."""
-    from rulescout.cli.folders import save_report
+    from rulescout.cli.folders import Saving, save_report
     from rulescout.cli.screen import err, progress
     from rulescout.core.files import name_of
     from rulescout.core.parquet import is_saved_trace
@@ -107,13 +107,15 @@ def mine(
             support=support, confidence=confidence, then=then, tolerance=tolerance, redundant=redundant,
             watch=watch,
         )  # fmt: skip
-    if out:
-        save_mined(mined, out)
-        err.print(f"Saved in {out}")
-    if as_json:
-        print(json.dumps(facts(mined)))
-    else:
-        _show(mined)
-    if is_recording(game) and len(mined.transactions) <= 2 * _SHOWN_MOVES:
-        kept = (log or read_log(game)).episodes
-    save_report(mine_page(name_of(game), mined, kept), f"{name_of(game)}-mine", report, overwrite)
+    with Saving() as saving:
+        if out:
+            with saving.file(out) as path:
+                save_mined(mined, path)
+                err.print(f"Saved in {out}")
+        if as_json:
+            print(json.dumps(facts(mined)))
+        else:
+            _show(mined)
+        if is_recording(game) and len(mined.transactions) <= 2 * _SHOWN_MOVES:
+            kept = (log or read_log(game)).episodes
+        save_report(mine_page(name_of(game), mined, kept), f"{name_of(game)}-mine", report, overwrite)

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rulescout.core.errors import InputError
+from rulescout.core.files import check_writable
 
 Game = Annotated[
     str, Argument(metavar="GAME", help="A bundled game (see rulescout --help), a file or gym:ID.")
@@ -33,10 +34,11 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist
 def check_free(paths: Iterable[Path], overwrite: bool) -> None:
     """Refuse, before any work is done, to save where that would fail or lose an earlier run."""
     for path in paths:
-        if path.exists() and not overwrite:
+        if path.is_file() and not overwrite:
             raise InputError("exists already; choose another place, or pass --overwrite", path)
         if not path.parent.is_dir():
             raise InputError("is in a folder that does not exist", path)
+        check_writable(path)
 
 
 def parse_levels(text: str) -> tuple[int, ...]:

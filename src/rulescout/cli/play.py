@@ -1,6 +1,7 @@
 """`rulescout play`."""
 
 import json
+import sys
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,7 +10,7 @@ from typer import Argument, Option
 
 from rulescout.cli.options import Json, Level, Overwrite, Seed, check_free
 from rulescout.core.errors import InputError
-from rulescout.core.files import name_of, safe_name
+from rulescout.core.files import make_folder, name_of, safe_name
 
 if TYPE_CHECKING:
     from rulescout.core.trace import Episode
@@ -45,11 +46,7 @@ Milliseconds = Annotated[
 
 def _fresh_trace(game: str, level: int) -> Path:
     """A place for a person's episode that no earlier one has taken."""
-    folder = Path("runs", "played")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot be made: {error.strerror}", folder) from None
+    make_folder(folder := Path("runs", "played"))
     paths = (folder / f"{safe_name(name_of(game))}-level{level}-{number}.parquet" for number in count(1))
     return next(path for path in paths if not path.exists())
 
@@ -134,12 +131,12 @@ def play(
         return
     if role or opponents:
         raise InputError("--role and --opponents are for GDL games")
+    from rulescout.cli.folders import Saving, save_episode
     from rulescout.cli.screen import ensure_compiled, out
-    from rulescout.core.parquet import save_trace
-    from rulescout.core.trace import Episode, Trace
+    from rulescout.core.trace import Episode
     from rulescout.core.world import check_levels
     from rulescout.plan.planners import MAPPERS
-    from rulescout.report.movies import check_movie_path, save_movie
+    from rulescout.report.movies import check_movie_path
     from rulescout.rules.parser import load
     from rulescout.rules.rulebook import Rulebook
     from rulescout.studies.planning import Planning
@@ -156,27 +153,27 @@ def play(
     rulebook = load(rules) if rules else Rulebook()
     if movie:
         check_movie_path(movie)
+    if human and sys.stdin.isatty():
+        trace = trace or _fresh_trace(game, level)
     check_free([path for path in (trace, movie) if path], overwrite)
     ensure_compiled()
     if human:
         from rulescout.cli.human import play_by_hand
 
         episode, heats = Episode(level, seed, *play_by_hand(world, level, seed)), None
-        trace = trace or _fresh_trace(game, level)
     else:
         episode, heats = _play_planned(world, rulebook, planning, level, seed, show_map)
-    if trace:
-        save_trace(Trace(tuple(world.actions), [episode]), trace)
-    if movie:
-        save_movie(episode.observations, movie, heats=heats)
-    if as_json:
-        facts = {"won": episode.won, "score": episode.score, "actions": episode.actions}
-        saved = {"trace": str(trace)} if trace else {}
-        print(json.dumps({"game": name_of(game), "level": level, "seed": seed} | facts | saved))
-    else:
+    with Saving() as saving:
+        save_episode(saving, episode, world, trace, movie, heats)
+        kept = str(trace) in saving.names
+        if as_json:
+            facts = {"won": episode.won, "score": episode.score, "actions": episode.actions}
+            saved = {"trace": str(trace)} if kept else {}
+            print(json.dumps({"game": name_of(game), "level": level, "seed": seed} | facts | saved))
+            return
         verb = {"win": "Won", "lose": "Lost", "running": "Left"}[episode.observations[-1].outcome]
         out.print(
             f"{verb} level {level} after {len(episode.actions):,} moves, with a score of {episode.score:g}"
         )
-        if human:
+        if human and kept:
             out.print(f"Saved the trace in {trace}")

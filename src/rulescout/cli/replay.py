@@ -4,13 +4,12 @@ import json
 import sys
 from pathlib import Path
 
+from rulescout.cli.folders import Saving, save_episode
 from rulescout.cli.options import check_free
 from rulescout.cli.screen import ensure_compiled, out
 from rulescout.core.files import name_of
-from rulescout.core.parquet import save_trace
-from rulescout.core.trace import Trace
 from rulescout.core.world import check_shows_objects
-from rulescout.report.movies import check_movie_path, save_movie
+from rulescout.report.movies import check_movie_path
 from rulescout.studies.replays import load_replay
 from rulescout.worlds.make import make
 
@@ -27,15 +26,13 @@ def run_replay(
     check_free([path for path in (trace, movie) if path], overwrite)
     ensure_compiled()
     holds, words, episode = replay.check(world)
-    if trace:
-        save_trace(Trace(tuple(world.actions), [episode]), trace)
-    if movie:
-        save_movie(episode.observations, movie)
-    if as_json:
-        facts = {"game": name_of(game), "level": replay.level, "seed": replay.seed, "shows": replay.shows}
-        result = {"won": episode.won, "score": episode.score, "actions": episode.actions}
-        print(json.dumps(facts | result | {"broken": not holds, "words": words}))
-    else:
-        shows = replay.shows if replay.shows.isprintable() else ascii(replay.shows)
-        out.print(f"Level {replay.level}: {shows}\nThe replay {'holds' if holds else 'is broken'}: {words}")
+    with Saving() as saving:
+        save_episode(saving, episode, world, trace, movie)
+        if as_json:
+            facts = {"game": name_of(game), "level": replay.level, "seed": replay.seed, "shows": replay.shows}
+            result = {"won": episode.won, "score": episode.score, "actions": episode.actions}
+            print(json.dumps(facts | result | {"broken": not holds, "words": words}))
+        else:
+            out.print(f"Level {replay.level}: {' '.join(replay.shows.splitlines())}")
+            out.print(f"The replay {'holds' if holds else 'is broken'}: {words}")
     sys.exit(0 if holds else 1)

@@ -3,10 +3,11 @@
 import json
 import sys
 import time
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
-from rulescout.cli.folders import claim_folder
+from rulescout.cli.folders import Saving, claim_folder
 from rulescout.cli.options import parse_levels
 from rulescout.cli.screen import ensure_compiled, err, out, progress, show_table
 from rulescout.cli.strategy import STRATEGY_FILE
@@ -38,20 +39,27 @@ class Run:
 
         start, levels = time.process_time(), tuple(sorted({episode.level for episode in trace.episodes}))
         findings = Findings(self._name, learn(trace), levels, trace.moves, time.process_time() - start)
-        findings.rulebook.save(self._folder / _RULES)
-        self._show_rules(findings, f"Read {span(levels)}")
-        self._finish(findings, trace, (_RULES, _PAGE))
+        with self._saving:
+            with self._saving.file(_RULES) as path:
+                findings.rulebook.save(path)
+            self._show_rules(findings, f"Read {span(levels)}")
+            self._finish(findings, trace)
 
     def from_play(self, level_list: str | None, moves: int, seed: int, episodes: int) -> None:
         world = make(self._game)
         levels = split_levels(world)[0] if level_list is None else parse_levels(level_list)
         check_levels(world, levels)
         self._prepare(_FILES)
+        with self._saving:
+            self._play(world, levels, moves, seed, episodes)
+
+    def _play(self, world: World, levels: tuple[int, ...], moves: int, seed: int, episodes: int) -> None:
         from rulescout.studies.lessons import Lesson
 
         lesson, doing = Lesson(world, levels, moves, seed), f"Experimenting on {span(levels)}"
         trace, stopped = lesson.referee.trace, False
-        with recording(trace, self._folder / _TRACE) as write, progress() as bars:
+        with progress() as bars, ExitStack() as draft:
+            write = draft.enter_context(recording(trace, self._saving.folder / _TRACE))
             task = bars.add_task(doing, total=moves, unit="moves")
 
             def watch() -> None:
@@ -63,22 +71,26 @@ class Run:
             except KeyboardInterrupt:
                 stopped = True
             findings = Findings(self._name, lesson.rulebook, levels, trace.moves, lesson.seconds)
-            findings.rulebook.save(self._folder / _RULES)
+            with self._saving.file(_RULES) as path:
+                findings.rulebook.save(path)
+            with self._saving.file(_TRACE):
+                draft.close()
         try:
             if not stopped:
                 self._show_rules(
                     findings, f"{doing} {'━' * 10}" if out.encoding.startswith("utf") else f"{doing}:"
                 )
                 self._test(findings, world, seed, episodes)
-                self._finish(findings, trace, _FILES)
+                self._finish(findings, trace)
         except KeyboardInterrupt:
             stopped = True
         if stopped:
-            err.print(f"Stopped. What was learned is saved in {self._folder}: {_RULES}, {_TRACE}")
+            err.print(f"Stopped. {self._saving.summary}")
             sys.exit(130)
 
     def _prepare(self, files: tuple[str, ...]) -> None:
-        self._folder = claim_folder(self._name, self._chosen, (*files, STRATEGY_FILE), self._overwrite)
+        folder = claim_folder(self._name, self._chosen, (*files, STRATEGY_FILE), self._overwrite)
+        self._saving = Saving(folder)
         ensure_compiled()
 
     def _show_rules(self, findings: Findings, heading: str) -> None:
@@ -100,17 +112,18 @@ class Run:
                     bars.advance(task)
             findings.accuracy = accuracy(findings.rulebook, Trace(tuple(world.actions), findings.tests))
 
-    def _finish(self, findings: Findings, trace: Trace, files: tuple[str, ...]) -> None:
+    def _finish(self, findings: Findings, trace: Trace) -> None:
         from rulescout.agents.strategies.learned.diary import diary
         from rulescout.report.pages import learn_page
         from rulescout.studies.strategies import checked_strategy
 
         findings.experiments = diary(trace.episodes, findings.rulebook)
         strategy = findings.strategy = checked_strategy(self._name, findings.rulebook, trace)
+        with self._saving.file(_PAGE) as path:
+            learn_page(findings, trace).save(path)
         if strategy:
-            strategy.save(self._folder / STRATEGY_FILE)
-            files += (STRATEGY_FILE,)
-        learn_page(findings, trace).save(self._folder / _PAGE)
+            with self._saving.file(STRATEGY_FILE) as path:
+                strategy.save(path)
         if self._as_json:
             print(json.dumps(self._facts(findings)))
             return
@@ -120,7 +133,7 @@ class Run:
         out.print(f"Strategy: {strategy.summary if strategy else 'none; the rules show no way to win'}")
         if strategy:
             out.print("\n".join(strategy.step_lines()))
-        out.print(f"Saved in {self._folder}: {', '.join(files)}")
+        out.print(self._saving.summary)
 
     def _facts(self, findings: Findings) -> dict[str, object]:
         return {
@@ -135,5 +148,5 @@ class Run:
             "accuracy": [asdict(row) for row in findings.accuracy],
             "strategy": findings.strategy and findings.strategy.summary,
             "steps": [asdict(step) for step in findings.strategy.steps] if findings.strategy else [],
-            "folder": str(self._folder),
+            "folder": str(self._saving.folder),
         }

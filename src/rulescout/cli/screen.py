@@ -2,13 +2,27 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
+from rich.text import Text
 
-out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+from rulescout.core.errors import escaped
+
+
+class _Plain(Console):
+    """It reads no markup, and passes on no control character."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(markup=False, highlight=False, emoji=False, **options)
+
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(escaped(text), **options)
+
+
+out, err = _Plain(soft_wrap=True), _Plain(soft_wrap=True, stderr=True)
 
 
 def progress() -> Progress:
@@ -40,7 +54,7 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     for row in rows:
         table.add_row(*row)
     # Folded figures are unreadable, so the table keeps its width even in a narrow terminal.
-    Console(markup=False, highlight=False, emoji=False, width=1000).print(table)
+    _Plain(width=1000).print(table)
 
 
 def ensure_compiled() -> None:

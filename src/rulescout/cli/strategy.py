@@ -12,6 +12,7 @@ from rulescout.core.errors import InputError
 
 if TYPE_CHECKING:
     from rulescout.agents.strategies.form import Course
+    from rulescout.cli.folders import Saving
 
 STRATEGY_FILE, _LOG_FILE, _PAGE = "strategy.json", "experiments.txt", "report.html"
 
@@ -40,7 +41,7 @@ def strategy(
 ) -> None:
     """Learn a winning strategy by experiment, or run a stored one."""
     from rulescout.agents.strategies.form import load_strategy
-    from rulescout.cli.folders import claim_folder
+    from rulescout.cli.folders import Saving, claim_folder
     from rulescout.cli.screen import ensure_compiled, progress
     from rulescout.studies.strategies import check_sources, find_strategy, open_game, run_course
 
@@ -53,14 +54,16 @@ def strategy(
         ensure_compiled()
     if stored:
         course = run_course(name, opened, known[0], chosen, seed)
-        _show(course, log, as_json, None, ())
+        _show(course, log, as_json, None)
         return
     check_sources(known, opened)
     folder = claim_folder(name, out, (STRATEGY_FILE, _LOG_FILE, _PAGE), overwrite)
     with progress() as bars:
         task = bars.add_task("Experimenting", total=None, unit="moves")
         course = find_strategy(opened, known, trials, chosen, moves, seed, lambda: bars.advance(task), name)
-    _show(course, log, as_json, folder, _save(course, folder))
+    with Saving(folder) as saving:
+        _save(course, saving)
+        _show(course, log, as_json, saving)
 
 
 def _file(path: Path) -> Path:
@@ -68,25 +71,24 @@ def _file(path: Path) -> Path:
     return path / STRATEGY_FILE if path.is_dir() else path
 
 
-def _save(course: "Course", folder: Path) -> tuple[str, ...]:
-    from rulescout.core.files import replacing
+def _save(course: "Course", saving: "Saving") -> None:
+    from rulescout.core.files import write_text
     from rulescout.report.pages import course_page
 
-    lines = [*course.analysis, "", *map(str, course.experiments)]
-    with replacing(folder / _LOG_FILE) as draft:
-        draft.write_text("\n".join(lines).strip() + "\n", encoding="utf-8", newline="\n")
-    course_page(course).save(folder / _PAGE)
-    if not course.strategy:
-        return _LOG_FILE, _PAGE
-    course.strategy.save(folder / STRATEGY_FILE)
-    return STRATEGY_FILE, _LOG_FILE, _PAGE
+    if course.strategy:
+        with saving.file(STRATEGY_FILE) as path:
+            course.strategy.save(path)
+    with saving.file(_LOG_FILE) as path:
+        write_text(path, "\n".join([*course.analysis, "", *map(str, course.experiments)]).strip() + "\n")
+    with saving.file(_PAGE) as path:
+        course_page(course).save(path)
 
 
-def _show(course: "Course", log: bool, as_json: bool, folder: Path | None, files: tuple[str, ...]) -> None:
+def _show(course: "Course", log: bool, as_json: bool, saving: "Saving | None") -> None:
     from rulescout.cli.screen import out
 
     if as_json:
-        print(json.dumps(_facts(course) | {"folder": folder and str(folder)}))
+        print(json.dumps(_facts(course) | {"folder": saving and str(saving.folder)}))
         return
     trials = [
         f"Trial {number}: {len(trial.moves)} moves, score {trial.score:g}, {trial.ending}"
@@ -96,7 +98,7 @@ def _show(course: "Course", log: bool, as_json: bool, folder: Path | None, files
     ]
     steps = ["Strategy:", *course.strategy.lines()] if course.strategy else []
     experiments = list(map(str, course.experiments)) if log else []
-    saved = [f"Saved in {folder}: {', '.join(files)}"] if folder else []
+    saved = [saving.summary] if saving else []
     blocks = course.analysis, experiments, trials, steps, [course.verdict, *saved]
     out.print("\n\n".join("\n".join(block) for block in blocks if block))
 

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from rulescout.cli.folders import PAGE, claim_folder
+from rulescout.cli.folders import PAGE, Saving, claim_folder
 from rulescout.cli.options import check_free
 from rulescout.cli.screen import err, out, progress, show_table
+from rulescout.core.files import check_writable
 from rulescout.report import footage
 from rulescout.studies.video.attempts import MOST_BLIND, MOST_PLANNED, Attempts, count_attempts
 from rulescout.studies.video.scoring import BEST, HELD, PRIOR, STEADY, WAYS, Scores, Trial
@@ -82,31 +83,37 @@ def view(
         check_free((path for file in _FILES for path in chosen.glob(file)), overwrite)
     if test:
         check_test(videos[0], test)
-    watched, scores, attempts = _learn(videos, sprites), None, None
-    folder, saved = claim_folder(watched.name, chosen, _FILES, overwrite), [_RULES]
-    watched.rulebook.save(folder / _RULES)
+    # The folder is named after the footage, so it is made later. Its nearest parent can be tried now.
+    home = (chosen or Path("runs")).absolute()
+    check_writable(next(folder for folder in (home, *home.parents) if folder.exists()) / _RULES)
+    watched = _learn(videos, sprites)
+    with Saving(claim_folder(watched.name, chosen, _FILES, overwrite)) as saving:
+        _finish(watched, sprites, test, movies, saving, as_json)
+
+
+def _finish(
+    watched: Watched, sprites: Path | None, test: str | None, movies: bool, saving: Saving, as_json: bool
+) -> None:
+    folder, scores, attempts = saving.folder, None, None
+    with saving.file(_RULES) as path:
+        watched.rulebook.save(path)
     if not as_json:
         out.print(f"Watched {len(watched.moments):,} frames in {watched.seconds:.1f} s\n")
         out.print("\n".join(watched.rulebook.lines()) + "\n")
     if watched.footage and not (sprites and sprites.resolve() == (folder / _SPRITES).resolve()):
-        save_sprites(
-            ((f"{kind}_{n}", look) for kind, n, look in footage.named_looks(watched)), folder / _SPRITES
-        )
-        saved.append(f"{_SPRITES}/")
+        with saving.file(f"{_SPRITES}/") as path:
+            save_sprites(((f"{kind}_{n}", look) for kind, n, look in footage.named_looks(watched)), path)
     if movies:
         rate = watched.footage[0].rate / watched.footage[0].skip if watched.footage else 30
-        footage.save_frames(
-            _counted(footage.overlay(watched), "Drawing the overlay"), folder / _OVERLAY, rate
-        )
-        saved.append(_OVERLAY)
+        with saving.file(_OVERLAY) as path:
+            footage.save_frames(_counted(footage.overlay(watched), "Drawing the overlay"), path, rate)
     if test:
-        trial = Trial(watched, test)
         if movies and watched.footage:
-            footage.save_frames(
-                _counted(footage.side_by_side(trial), "Testing"), folder / _FORESEEN, trial.rate
-            )
-            saved.append(_FORESEEN)
-        else:
+            trial = Trial(watched, test)
+            with saving.file(_FORESEEN) as path:
+                footage.save_frames(_counted(footage.side_by_side(trial), "Testing"), path, trial.rate)
+        if _FORESEEN not in saving.names:
+            trial = Trial(watched, test)
             trial.run()
         scores = trial.scores
         watched.notes += scores.notes
@@ -118,7 +125,8 @@ def view(
         page.add_table("Test", _HEADER, _rows(scores))
     if attempts:
         page.add("Test", "text", lines=[_verdict(attempts)])
-    page.save(folder / PAGE)
+    with saving.file(PAGE) as path:
+        page.save(path)
     for note in watched.notes:
         err.print(f"note: {note}")
     if as_json:
@@ -129,4 +137,4 @@ def view(
         out.print()
     if attempts:
         out.print(_verdict(attempts))
-    out.print(f"Saved in {folder}: {', '.join([*saved, PAGE])}")
+    out.print(saving.summary)

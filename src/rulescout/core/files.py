@@ -12,6 +12,10 @@ from rulescout.core.errors import InputError, too_many
 _LONGEST_NAME = 200  # In bytes. File systems take 255, and a run's folder adds a few words.
 
 
+class WriteError(InputError):
+    """A file could not be saved."""
+
+
 def name_of(game: object) -> str:
     """What to call a game, given as a name, a path or an object."""
     if isinstance(game, str | os.PathLike):
@@ -50,7 +54,7 @@ def _drafting(path: Path) -> Iterator[tuple[Path, Path]]:
     try:
         target = Path(os.path.realpath(path))
         if target.exists() and not target.is_file():
-            raise InputError(f"is a {'folder' if target.is_dir() else 'device or a pipe'}, not a file", path)
+            raise WriteError(f"is a {'folder' if target.is_dir() else 'device or a pipe'}, not a file", path)
         draft = target.with_name(f".rulescout-{os.urandom(6).hex()}.draft")
         try:
             yield target, draft
@@ -60,7 +64,7 @@ def _drafting(path: Path) -> Iterator[tuple[Path, Path]]:
     except OSError as error:
         # PyArrow wraps the system's message in its own.
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
-        raise InputError(f"cannot be written: {cause}", path) from None
+        raise WriteError(f"cannot be written: {cause}", path) from None
 
 
 @contextmanager
@@ -79,6 +83,15 @@ def write_text(path: Path, text: str) -> None:
     """Save text as UTF-8, with the same line ends on any system."""
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def make_folder(path: Path) -> None:
+    """Make a folder, with those above it, unless it exists."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise WriteError(f"cannot be made a folder: {cause}", path) from None
 
 
 def check_writable(path: Path) -> None:

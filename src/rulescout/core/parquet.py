@@ -64,18 +64,30 @@ def recording(trace: Trace, path: Path) -> Iterator[Callable[[], None]]:
     """Save a trace that is still growing. Call what this yields now and then, to leave little for the end."""
     about = {"rulescout": json.dumps({"format": FORMAT, "actions": trace.actions})}
     schema, written = pa.schema([*_MOMENT, *_OBJECT], about), 0
-    with replacing(path) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as file:
+    faults: list[OSError] = []
+    with (
+        replacing(path) as draft,
+        draft.open("wb") as sink,
+        pq.ParquetWriter(sink, schema, compression="zstd", write_page_checksum=True) as file,
+    ):
 
         def write(finished: bool = False) -> None:
             nonlocal written
             episodes = trace.episodes[written : None if finished else -1]
-            if episodes and (finished or sum(len(episode.actions) for episode in episodes) >= _MOVES_A_GROUP):
+            if faults or not episodes:
+                return
+            if finished or sum(len(episode.actions) for episode in episodes) >= _MOVES_A_GROUP:
                 with uninterrupted():
-                    file.write_table(pa.Table.from_arrays(_rows(episodes, written), schema=schema))
+                    try:
+                        file.write_table(pa.Table.from_arrays(_rows(episodes, written), schema=schema))
+                    except OSError as error:  # A full disk must not stop the play that is recorded.
+                        faults.append(error)
                     written += len(episodes)
 
         yield write
         write(finished=True)
+        if faults:
+            raise faults[0]
 
 
 def save_trace(trace: Trace, path: Path | str) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from rulescout.core.errors import InputError
-from rulescout.core.files import replacing
+from rulescout.core.files import make_folder, replacing
 from rulescout.vision.colours import CHANGED, gaps, split
 from rulescout.vision.reading import Frame, pictures_in, read_picture
 
@@ -121,7 +121,7 @@ def read_sprites(folder: Path) -> list[Look]:
 
 
 def save_sprites(named: Iterable[tuple[str, Look]], folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
+    make_folder(folder)
     for name, look in named:
         with replacing(folder / (re.sub(r"[^\w-]", "_", name) + ".png")) as draft:
             look.image().save(draft, "PNG")

@@ -9,11 +9,13 @@ from rulescout.core.errors import InputError, unknown
 from rulescout.core.files import replacing
 from rulescout.learning.mining.mined import Mined
 
-_COLUMNS = "when", "then", "support", "confidence", "ticks", "frequency", "ending"
+FORMAT = 1
+_COLUMNS = "when", "then", "support", "confidence", "ticks", "frequency", "ending", "mined_format"
 
 
 def facts(mined: Mined) -> dict[str, Any]:
     return {
+        "mined_format": FORMAT,
         "ticks": len(mined.transactions),
         "rules": mined.records(),
         "endings": mined.termination.compressed(),
@@ -23,7 +25,7 @@ def facts(mined: Mined) -> dict[str, Any]:
 
 
 def _write_json(mined: Mined, path: Path) -> None:
-    path.write_text(json.dumps(facts(mined), indent=2) + "\n", encoding="utf-8")
+    path.write_text(json.dumps(facts(mined), indent=2) + "\n", encoding="utf-8", newline="\n")
 
 
 def _write_csv(mined: Mined, path: Path) -> None:
@@ -32,7 +34,8 @@ def _write_csv(mined: Mined, path: Path) -> None:
         writer = csv.DictWriter(file, _COLUMNS)
         writer.writeheader()
         for record in mined.records():
-            writer.writerow(record | {side: " and ".join(record[side]) for side in ("when", "then")})
+            sides = {side: " and ".join(record[side]) for side in ("when", "then")}
+            writer.writerow(record | sides | {"mined_format": FORMAT})
 
 
 _WRITERS = {".csv": _write_csv, ".json": _write_json}
