@@ -11,9 +11,9 @@ from unittest.mock import patch
 
 from rulescout.agents.knowledge import Knowledge
 from rulescout.plan.survey import Survey
-from rulescout.studies.evaluate import Study
-from rulescout.studies.planning import Planning
-from rulescout.studies.standard import interval
+from rulescout.studies.lessons import Lesson, play_by_rules
+from rulescout.studies.standard import interval, split_levels, trial_seed
+from rulescout.worlds.make import make
 
 STEPS = 2000
 _guide = Survey.guide
@@ -34,13 +34,22 @@ PARTS = {
 }
 
 
+def run(game, moves):
+    """In this process, where the patch holds: each test level's outcome, and the moves to the first win."""
+    world = make(game)
+    lesson = Lesson(world, moves=moves)
+    rules, first = lesson.run(), lesson.referee.trace.moves_to_first_win
+    levels = split_levels(world)[1]
+    return [(play_by_rules(world, rules, level, trial_seed(0, 0), STEPS).won, first) for level in levels]
+
+
 def main(moves, *games):
     warnings.simplefilter("ignore")
     print("| Taken out | Won | Rate | Moves to the first win |\n|---|--:|--:|--:|")
     for name, removal in PARTS.items():
         with removal():
-            results = list(Study(games, "scout", [0], int(moves), 1, Planning(steps=STEPS)).run(jobs=1))
-        wins, first = sum(r.won for r in results), median(r.moves_to_first_win or 1e9 for r in results)
+            results = [result for game in games for result in run(game, int(moves))]
+        wins, first = sum(won for won, _ in results), median(first or 1e9 for _, first in results)
         rate = "{:.2f} ({:.2f}-{:.2f})".format(wins / len(results), *interval(wins, len(results)))
         print(
             f"| {name} | {wins} of {len(results)} | {rate} | {f'{first:,.0f}' if first < 1e8 else 'never'} |"

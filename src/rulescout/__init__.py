@@ -9,8 +9,11 @@ from rulescout.core.extras import has_extra, need_extra
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from rulescout.agents.protocol import Agent as Agent
     from rulescout.agents.strategies.form import Strategy as Strategy
     from rulescout.agents.strategies.form import load_strategy as load_strategy
+    from rulescout.agents.view import OutOfMovesError as OutOfMovesError
+    from rulescout.agents.view import View as View
     from rulescout.core.errors import InputError as InputError
     from rulescout.core.observation import Object as Object
     from rulescout.core.observation import Observation as Observation
@@ -30,6 +33,9 @@ if TYPE_CHECKING:
     from rulescout.rules.rulebook import Rulebook as Rulebook
     from rulescout.studies.baselines import approximate as approximate
     from rulescout.studies.comparing.study import diff as diff
+    from rulescout.studies.evaluating.calling import evaluate as evaluate
+    from rulescout.studies.evaluating.journal import load_results as load_results
+    from rulescout.studies.evaluating.results import Result as Result
     from rulescout.studies.lessons import learn as learn
     from rulescout.studies.lessons import play as play
     from rulescout.studies.mining import mine as mine
@@ -44,6 +50,7 @@ if TYPE_CHECKING:
 
 # Each name is imported at its first use, since loading kernels takes a moment.
 _HOMES = {
+    "Agent": "agents.protocol",
     "Episode": "core.trace",
     "ForwardModel": "learning.bases.forward",
     "GdlGame": "worlds.gdl.game",
@@ -51,19 +58,24 @@ _HOMES = {
     "KnowledgeBase": "learning.bases.hierarchy",
     "Object": "core.observation",
     "Observation": "core.observation",
+    "OutOfMovesError": "agents.view",
+    "Result": "studies.evaluating.results",
     "Rulebook": "rules.rulebook",
     "Strategy": "agents.strategies.form",
     "Trace": "core.trace",
     "Transactions": "learning.mining.transactions",
+    "View": "agents.view",
     "World": "core.world",
     "approximate": "studies.baselines",
     "association_rules": "learning.mining.associations",
     "diff": "studies.comparing.study",
+    "evaluate": "studies.evaluating.calling",
     "find_strategy": "studies.strategies",
     "frequent_sets": "learning.mining.itemsets",
     "knowledge_base": "learning.bases.extraction",
     "learn": "studies.lessons",
     "load": "rules.parser",
+    "load_results": "studies.evaluating.journal",
     "load_strategy": "agents.strategies.form",
     "load_trace": "core.parquet",
     "make": "worlds.make",

@@ -85,9 +85,8 @@ def test_bad_input_is_named(command, arguments, cause):
 
 
 def test_the_papers_kernels_are_not_loaded_until_they_are_used():
-    imports = (
-        "import sys, rulescout.cli.main, rulescout.cli.run, rulescout.studies.evaluate; print(*sys.modules)"
-    )
+    modules = "rulescout.cli.main, rulescout.cli.run, rulescout.studies.evaluating.entrants"
+    imports = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", imports], capture_output=True, text=True, check=True
     ).stdout

@@ -8,6 +8,7 @@ from rulescout.core.errors import InputError
 # For each extra in pyproject.toml: the modules that it brings, and their packages.
 EXTRAS = {
     "atari": {"ale_py": "ale-py"},
+    "cluster": {"distributed": "distributed"},
     "minatar": {"minatar": "minatar"},
     "minigrid": {"minigrid": "minigrid"},
     "video": {"av": "av", "cv2": "opencv-python-headless"},

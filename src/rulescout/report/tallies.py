@@ -13,7 +13,7 @@ from rulescout.studies.summary import HEADER, by_game, causes_table, points_tabl
 
 if TYPE_CHECKING:
     from rulescout.learning.mining.mined import Mined
-    from rulescout.studies.evaluate import Result
+    from rulescout.studies.evaluating.results import Result
 
 _MOST_RULES, _AGAINST = 150, 2
 

@@ -7,17 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from rulescout.agents.chance import roam
-from rulescout.agents.view import OutOfMovesError, Referee, View, refereed
+from rulescout.agents.view import OutOfMovesError, Referee, View
 from rulescout.core.errors import InputError
-from rulescout.core.trace import Episode, Trace
+from rulescout.core.trace import Trace
 from rulescout.core.world import World
 from rulescout.studies.standard import MOVES, learning_seed, split_levels
 from rulescout.worlds.make import make
 
 if TYPE_CHECKING:
     from rulescout.learning.bases.forward import ForwardModel
-
-BASELINES = "fma", "miner"
 
 
 class Baseline(Protocol):
@@ -36,10 +34,6 @@ def baseline(name: str) -> Baseline:
     with suppress(OutOfMovesError):
         agent.play(trial.view, model, 0, 0)
     return agent
-
-
-def play_baseline(name: str, world: World, model: Any, level: int, seed: int) -> Episode:
-    return refereed(world, level, seed, lambda view: baseline(name).play(view, model, level, seed))
 
 
 def approximate(

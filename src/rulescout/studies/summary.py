@@ -8,7 +8,7 @@ from rulescout.studies.points import formula_one
 from rulescout.studies.standard import interval
 
 if TYPE_CHECKING:
-    from rulescout.studies.evaluate import Result
+    from rulescout.studies.evaluating.results import Result
 
 HEADER = ("game", "won", "rate (95%)", "score", "ms/move", "learn s", "moves", "1st win", "lines")
 

@@ -19,7 +19,7 @@ SUPPORTED = (
 _ARRAYS = spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary
 
 
-def _comes_from(env: Env[Any, Any], package: str) -> bool:
+def comes_from(env: Env[Any, Any], package: str) -> bool:
     return any(kind.__module__.split(".")[0] == package for kind in type(env.unwrapped).__mro__)
 
 
@@ -40,6 +40,10 @@ class _WithCounts:
     def __init__(self, grid: str, decode: Decoder, counts: list[str]) -> None:
         self._grid, self._decode, self._counts, self.reach = grid, decode, counts, decode.reach
 
+    @property
+    def revisions(self) -> int:
+        return getattr(self._decode, "revisions", 0)
+
     def __call__(self, observation: Mapping[str, Any], first: bool) -> Picture:
         held: dict[str, int] = {}
         for key in self._counts:
@@ -50,11 +54,11 @@ class _WithCounts:
 
 def decoder_for(env: Env[Any, Any]) -> Decoder:
     space = env.observation_space
-    if _comes_from(env, "minigrid"):
+    if comes_from(env, "minigrid"):
         from rulescout.worlds.gym.minigrid import MiniGrid  # Only where MiniGrid is installed.
 
         return MiniGrid(env.unwrapped)
-    if _comes_from(env, "minatar") and space == env.unwrapped.observation_space:
+    if comes_from(env, "minatar") and space == env.unwrapped.observation_space:
         channels = env.get_wrapper_attr("game").env.channels
         return Channels(sorted(channels, key=channels.get))
     if decode := _grid_decoder(space):

@@ -45,7 +45,8 @@ class IntegerGrid:
     def __init__(self) -> None:
         self._numbers: dict[int, int] = {}
         self._floor: int | None = None
-        self._guessed = True
+        self.revisions = 0
+        """1 once the floor is no longer a guess."""
         self._last: NDArray[np.int64]
 
     def __call__(self, observation: Any, first: bool) -> Picture:
@@ -53,7 +54,7 @@ class IntegerGrid:
         grid = grid[None] if grid.ndim == 1 else grid
         if self._floor is None:
             self._floor = _guess_floor(grid)
-        elif self._guessed and not first:
+        elif not self.revisions and not first:
             self._check_floor(self._last, grid)
         self._last = grid
         y, x = np.nonzero(grid != self._floor)
@@ -67,7 +68,7 @@ class IntegerGrid:
         for value in np.unique(before[before != after]):
             left = after[before == value][0]
             if (before == value).sum() == (after == value).sum() == 1 < (after == left).sum():
-                self._floor, self._guessed = int(left), False
+                self._floor, self.revisions = int(left), 1
 
 
 def _channel_axis(grid: NDArray[np.int64]) -> int:

@@ -21,7 +21,7 @@ class Pixels:
     reach = 32
 
     def __init__(self) -> None:
-        self._survey, self._studied = Survey(), 0
+        self._survey, self.revisions = Survey(), 0
         self._frames: list[Frame] = []
         self._names: list[str] = []
         self._models: list[tuple[Look, bool]] = []
@@ -30,9 +30,9 @@ class Pixels:
 
     def __call__(self, observation: Frame, first: bool) -> Picture:
         frame, rows, cell = np.array(observation, np.uint8), [np.empty((0, 5), int)], Sheet(()).cell
-        if self._studied < _BATCHES:
+        if self.revisions < _BATCHES:
             self._frames.append(frame)
-            if len(self._frames) == _BATCH * (1 + bool(self._studied)):
+            if len(self._frames) == _BATCH * (1 + bool(self.revisions)):
                 self._study()
         if self._seeing:
             eyes, cast, numbers = self._seeing
@@ -64,7 +64,7 @@ class Pixels:
             cast = cast_of([eyes.see(frame) for frame in frames[:-1]], sheet, (width, height))
             sprites = self._numbers(cast.kinds[1 : cast.movers], cast.sprites, sheet.sprites, True)
             tiles = self._numbers(cast.kinds[cast.movers :], cast.tiles, sheet.tiles, False)
-            self._seeing, self._studied = (eyes, cast, [-1, *sprites, *tiles]), self._studied + 1
+            self._seeing, self.revisions = (eyes, cast, [-1, *sprites, *tiles]), self.revisions + 1
 
     def _numbers(
         self, names: tuple[str, ...], casting: Casting, looks: tuple[Look, ...], moves: bool

@@ -9,7 +9,7 @@ from gymnasium import Env, spaces
 from rulescout.core.errors import InputError, unknown
 from rulescout.core.observation import ID, Observation, Outcome
 from rulescout.vision.tracker import Tracker
-from rulescout.worlds.gym.decoders import decoder_for
+from rulescout.worlds.gym.decoders import comes_from, decoder_for
 
 _LEVELS = 5
 
@@ -42,7 +42,19 @@ class GymWorld:
         # What a decoder guesses from its first sight must not depend on which level is played first.
         self._decode(env.reset(seed=0, options={"level": 0})[0], True)
 
+    @property
+    def module(self) -> str:
+        """Where the environment is defined."""
+        return type(self._env.unwrapped).__module__
+
+    @property
+    def revisions(self) -> int:
+        """How often play has changed the way that observations are read."""
+        return getattr(self._decode, "revisions", 0)
+
     def reset(self, level: int = 0, seed: int = 0) -> Observation:
+        if comes_from(self._env, "minatar"):  # Its sticky button would last into the next episode.
+            self._env.get_wrapper_attr("game").last_action = 0
         shown, _ = self._env.reset(seed=seed % 2**32, options={"level": level})
         return self._observe(shown, 0, 0, "running")
 

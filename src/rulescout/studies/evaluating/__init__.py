@@ -1,0 +1,1 @@
+"""The standard test over many games, agents and seeds."""
