@@ -1,6 +1,6 @@
 """The VGDL engine beside a peer, tick by tick, where random play does not reach.
 
-    python benchmarks/engine_agreement.py --peer "COMMAND" GAME.txt ...
+    python benchmarks/engine_agreement.py --peer "COMMAND" GAME_OR_FOLDER...
     PYTHONPATH=tests python benchmarks/engine_agreement.py --peer "COMMAND" --invented 1000
 
 A given game is searched for a win, or else for a high score. Invented games are played at random.
@@ -21,9 +21,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rulescout.core.errors import InputError
 from rulescout.core.observation import RUNNING, WIN
 from rulescout.core.simulator import header_of
+from rulescout.worlds.folders import games_in
 from rulescout.worlds.make import make
 
 
@@ -79,12 +79,8 @@ def compare(peer, world, level, seed, moves):
 
 
 def episodes(options, folder):
-    for game in (game for game in options.games if "_lvl" not in game.stem):
-        try:
-            world = make(game)
-        except InputError as refusal:
-            print(refusal, file=sys.stderr)
-            continue
+    for game in map(Path, games_in(map(str, options.games))):
+        world = make(game)
         for level in options.levels:
             world.reset(level, level)
             yield world, level, level, searched(world, options.budget)

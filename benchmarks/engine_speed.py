@@ -1,6 +1,6 @@
 """The VGDL engine's speed beside a peer's, on level 0 of each game, measured in turn in one run.
 
-    python benchmarks/engine_speed.py --peer "COMMAND" GAME.txt ...
+    python benchmarks/engine_speed.py --peer "COMMAND" GAME_OR_FOLDER...
 
 The peer reads lines of "GAME.txt SECONDS" and answers each with its steps a second and its clones and steps
 a second, measured as `rulescout.studies.speed` does. Prints CSV, then the ratios' geometric mean and minimum.
@@ -9,13 +9,12 @@ a second, measured as `rulescout.studies.speed` does. Prints CSV, then the ratio
 import argparse
 import shlex
 import subprocess
-import sys
 import warnings
 from pathlib import Path
 from statistics import geometric_mean
 
-from rulescout.core.errors import InputError
 from rulescout.studies.speed import measure
+from rulescout.worlds.folders import games_in
 from rulescout.worlds.make import make
 
 
@@ -32,12 +31,8 @@ def main():
     ratios = {"step": {}, "clone and step": {}}
     print("game,steps_per_second,peer,ratio,clone_steps_per_second,peer,ratio")
     with subprocess.Popen(options.peer, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
-        for game in (game for game in options.games if "_lvl" not in game.stem):
-            try:
-                world = make(game)
-            except InputError as refusal:
-                print(refusal, file=sys.stderr)
-                continue
+        for game in map(Path, games_in(map(str, options.games))):
+            world = make(game)
             print(game.resolve(), options.seconds, file=peer.stdin, flush=True)
             theirs = map(float, peer.stdout.readline().split())
             ours = vars(measure(world.simulator(), world.state(), options.seconds)).values()

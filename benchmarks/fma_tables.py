@@ -44,7 +44,7 @@ def points(rows: dict[str, Row], agent: str) -> list[int]:
 
 def main(files: list[str]) -> None:
     episodes = defaultdict(lambda: defaultdict(list))
-    for line in (line for file in files for line in Path(file).read_text().splitlines()):
+    for line in (line for file in files for line in Path(file).read_text(encoding="utf-8").splitlines()):
         result = json.loads(line)
         episodes[f"`{result['agent']}`"][result["game"]].append((result["won"], result["score"]))
     ours = {a: [tuple(map(mean, zip(*own[g], strict=True))) for g in GAMES] for a, own in episodes.items()}

@@ -22,7 +22,9 @@ def main():
     parser.add_argument("--seconds", type=float, default=1)
     options = parser.parse_args()
     rows = [
-        row for row in csv.DictReader(options.peer.read_text().splitlines()) if row["engine"] == "propnet"
+        row
+        for row in csv.DictReader(options.peer.read_text(encoding="utf-8").splitlines())
+        if row["engine"] == "propnet"
     ]
     measure_game(GdlGame(options.folder / f"{rows[0]['game']}.kif"), 0)  # Imports are no game's time.
     print(

@@ -71,10 +71,13 @@ def edited(game, folder, chance):
     if not win.win or (how == "hurry" and not win.is_shortest):
         return None
     # The last move that a Timeout allows is the one after its limit.
-    limit, lines = len(win.win.actions) - (2 if how == "hurry" else 1), path.read_text().splitlines()
+    limit, lines = (
+        len(win.win.actions) - (2 if how == "hurry" else 1),
+        path.read_text(encoding="utf-8").splitlines(),
+    )
     last = max(at for at, line in enumerate(lines) if "SpriteCounter" in line)
     lines.insert(last + 1, f"{lines[last].split('S')[0].split('Multi')[0]}Timeout limit={limit} win=False")
-    path.write_text("\n".join(lines) + "\n")
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
     return path, level, how == "allow", how
 
 

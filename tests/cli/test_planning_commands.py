@@ -85,3 +85,14 @@ def test_bad_choices_get_one_message(command, arguments, part):
     status, out, err = command(*arguments.split())
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert part in err
+
+
+def test_the_rules_of_another_game_get_a_note(command):
+    learned("crypt").save("crypt.rules")
+    with pytest.warns(match="may be another game's: this one has no hero"):
+        assert command("play", "beaver", "--rules", "crypt.rules", "--planner", "mcts", "--steps", 1)[0] == 0
+
+
+def test_bench_refuses_a_game_that_has_no_true_engine(command):
+    status, _, err = command("bench", "gym:MinAtar/Breakout-v1")
+    assert (status, "has no true engine to time" in err) == (2, True)

@@ -1,10 +1,10 @@
-"""`rulescout play` and `rulescout bench` on a GDL game."""
+"""`rulescout play` on a GDL game."""
 
 import json
-from pathlib import Path
 
 from rulescout.cli.screen import err, out, progress
 from rulescout.core.errors import InputError
+from rulescout.core.files import name_of
 from rulescout.studies.gdl import Match, search_baseline
 from rulescout.worlds.gdl.game import GdlGame
 from rulescout.worlds.gdl.world import GdlWorld
@@ -41,7 +41,7 @@ def play_match(
         )  # fmt: skip
     finally:
         bars.stop()
-    _note_if_ungrounded(game)
+    note_if_ungrounded(game)
     if as_json:
         facts = {"won": match.won, "score": match.score, "actions": match.actions}
         whole = {
@@ -50,31 +50,12 @@ def play_match(
             "moves": match.moves,
             "goals": match.goals,
         }
-        print(json.dumps({"game": Path(name).stem, "level": 0, "seed": seed} | facts | whole))
+        print(json.dumps({"game": name_of(name), "level": 0, "seed": seed} | facts | whole))
     else:
         _show(match)
 
 
-def bench_game(name: str, seconds: float, as_json: bool) -> None:
-    from rulescout.studies.gdl_speed import measure_game
-
-    with progress() as bars:
-        bars.add_task("Timing random playouts", total=None, completed=1, unit="game")
-        speed = measure_game(game := GdlGame(name), seconds)
-    _note_if_ungrounded(game)
-    if as_json:
-        engine = "network" if speed.grounded else "prover"
-        print(json.dumps({"game": Path(name).stem, "level": 0, "engine": engine} | speed._asdict()))
-        return
-    out.print(
-        f"{speed.steps_per_second:,.0f} steps a second in random playouts{', 512 at a time' * speed.grounded}"
-    )
-    out.print(f"{speed.single_steps_per_second:,.0f} steps a second in the planners' simulator")
-    out.print(f"{speed.clone_steps_per_second:,.0f} steps a second with a clone before each")
-    out.print(f"{speed.build_seconds:.2f} s to build")
-
-
-def _note_if_ungrounded(game: GdlGame) -> None:
+def note_if_ungrounded(game: GdlGame) -> None:
     if not game.with_engine(lambda engine: engine.grounded):
         err.print(f"note: {_UNGROUNDED}")
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import warnings
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -67,6 +68,10 @@ def _play_planned(
                 heats.append(planner.heat)
 
         episode = planning.play(world, rules, level, seed, watch)
+    if rules.players and not set(rules.players) & {
+        kind for seen in episode.observations for kind in seen.kinds
+    }:
+        warnings.warn(f"the rules may be another game's: this one has no {rules.players[0]}", stacklevel=1)
     return episode, [*heats, None] if mapped else None
 
 

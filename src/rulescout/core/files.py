@@ -26,6 +26,7 @@ def name_of(game: object) -> str:
 def safe_name(name: str) -> str:
     """A name that any file system takes, and that leads nowhere else."""
     plain = re.sub(r'[<>:"/\\|?*\x00-\x1f]|[. ]$', "-", name)
+    plain = re.sub(r"(?i)^(con|prn|aux|nul|com[1-9]|lpt[1-9])(?=\.|$)", r"\1-", plain)  # Devices, on Windows.
     return plain.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore").replace("?", "-")
 
 

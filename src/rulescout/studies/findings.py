@@ -8,6 +8,7 @@ from rulescout.core.trace import Episode
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.accuracy import Accuracy
 from rulescout.studies.standard import interval
+from rulescout.studies.wording import counted
 
 ACCURACY_HEADER = (
     "Foreseen exactly",
@@ -53,7 +54,7 @@ class Findings:
         """Rows under ACCURACY_HEADER."""
         return [
             [
-                f"{a.ticks} move{'s' * (a.ticks > 1)} ahead",
+                f"{counted(a.ticks, 'move')} ahead",
                 *(
                     "-" if share is None else f"{share:.0%}"
                     for share in (a.changed, a.changed_without_chance, a.states, a.states_baseline)

@@ -16,7 +16,6 @@ from rulescout.vision.logs.names import is_recording
 from rulescout.worlds.make import BUNDLED, Game, make
 
 EXAMPLES = {"flag": BUNDLED / "examples" / "flag.txt"}
-# An episode of a game that has no end of its own is cut off here.
 
 
 def random_episodes(

@@ -54,7 +54,7 @@ def steps_per_second(model: Simulator, start: Words, seconds: float = 1.0, cloni
 
     roll(0, 1)
     steps, rollouts, batch, spent = 0, 0, 1, 0.0
-    while steps == 0 or spent < seconds:
+    while spent == 0 or spent < seconds:  # On Windows the clock moves only every 16 ms.
         began = time.thread_time()
         steps += roll(rollouts, batch)
         took = time.thread_time() - began

@@ -1,12 +1,10 @@
 """Sets of small numbers, as the bits of an array of words. Kernels are told `at` which word one begins."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
+from rulescout.core.intrinsics import lowest_bit
 from rulescout.core.kernel import Words, kernel
 
 WORD = 32
@@ -21,16 +19,6 @@ def packed(members: Iterable[int], size: int) -> Words:
 
 def unpacked(words: Words) -> list[int]:
     return list(np.flatnonzero(np.unpackbits(words.astype("<i4").view(np.uint8), bitorder="little")).tolist())
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def lowest_bit(typing: Any, word: Any) -> Any:
-    """The place of the lowest bit that is set. There must be one."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], context.get_constant(types.boolean, True))
-
-    return types.int64(types.int64), generate
 
 
 @kernel

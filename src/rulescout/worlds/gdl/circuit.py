@@ -8,8 +8,9 @@ from typing import Protocol
 
 import numpy as np
 
+from rulescout.core.intrinsics import lowest_bit
 from rulescout.core.kernel import Words, kernel, record, routine, words
-from rulescout.worlds.gdl.bits import WORD, add, first_from, has, lowest_bit, packed, toggle
+from rulescout.worlds.gdl.bits import WORD, add, first_from, has, packed, toggle
 from rulescout.worlds.gdl.network import Blocks, Network, first_places
 from rulescout.worlds.gdl.states import FLUENTS
 

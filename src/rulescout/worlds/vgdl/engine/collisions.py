@@ -1,5 +1,6 @@
 """Finding the pairs of sprites that each collision rule applies to, in Java's order."""
 
+from rulescout.core.intrinsics import lowest_bit
 from rulescout.core.kernel import kernel, routine
 from rulescout.worlds.vgdl.engine.access import (
     add,
@@ -15,7 +16,6 @@ from rulescout.worlds.vgdl.engine.bounces import bounce
 from rulescout.worlds.vgdl.engine.codes import Effect
 from rulescout.worlds.vgdl.engine.effects import apply
 from rulescout.worlds.vgdl.engine.grid import around, mark_all, may_apply
-from rulescout.worlds.vgdl.engine.layout import lowest_bit
 from rulescout.worlds.vgdl.engine.records import MAX_VISITS, Game, Kind, Rule, Sprite, State
 
 _FEW = 8  # Testing this many sprites is quicker than asking the grid.

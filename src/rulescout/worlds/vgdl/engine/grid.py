@@ -4,9 +4,10 @@ Each type named in a collision rule has a bit, shared if there are over 64. Mark
 tick, so the grid may claim a contact that is not there but never misses one.
 """
 
+from rulescout.core.intrinsics import lowest_bit
 from rulescout.core.kernel import kernel, routine
 from rulescout.worlds.vgdl.engine.access import kind_of, listed, roster_of, slot_at
-from rulescout.worlds.vgdl.engine.layout import lowest_bit, unsigned
+from rulescout.worlds.vgdl.engine.layout import unsigned
 from rulescout.worlds.vgdl.engine.records import MAX_VISITS, Game, Kind, Rule, Sprite, State
 
 

@@ -39,13 +39,3 @@ def inside(typing: Any, outer: Any, inner: Any, word: Any) -> Any:
         return builder.bitcast(builder.gep(start, [values[2]]), context.get_value_type(inner.dtype))
 
     return inner.dtype(outer, inner, numba.intp), generate
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def lowest_bit(typing: Any, bits: Any) -> Any:
-    """In a kernel: the position of the lowest set bit."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], context.get_constant(numba.boolean, True))
-
-    return numba.int64(numba.int64), generate

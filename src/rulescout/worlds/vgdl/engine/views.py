@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from rulescout.core.intrinsics import lowest_bit
 from rulescout.core.kernel import Words, entry, kernel, record
 from rulescout.core.observation import ID, KIND, H, W, X, Y
 from rulescout.core.simulator import mix
@@ -17,7 +18,7 @@ from rulescout.worlds.vgdl.engine.access import (
 )
 from rulescout.worlds.vgdl.engine.codes import NIL
 from rulescout.worlds.vgdl.engine.grid import cell_along
-from rulescout.worlds.vgdl.engine.layout import inside, lowest_bit
+from rulescout.worlds.vgdl.engine.layout import inside
 from rulescout.worlds.vgdl.engine.life import timer_at
 from rulescout.worlds.vgdl.engine.records import GAME, NO_KIND, STATE, WORD, Game, Kind, Sprite, State
 
