@@ -2,20 +2,24 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import pairwise
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
-from rulescout.core.errors import InputError
-from rulescout.core.files import replacing
+from rulescout.core import limits
+from rulescout.core.errors import InputError, too_many, too_new
+from rulescout.core.files import reading, replacing
 from rulescout.core.interrupts import uninterrupted
 from rulescout.core.observation import KIND, Observation
 from rulescout.core.trace import Episode, Trace
+from rulescout.core.trace_checks import check_rows
 from rulescout.core.vocabulary import Vocabulary
 
 FORMAT = 1
@@ -33,9 +37,10 @@ _MOMENT = pa.schema(
 _OBJECT = pa.schema(
     {name: _WORD if name == "kind" else pa.int32() for name in ("id", "kind", "x", "y", "w", "h")}
 )
+_SCHEMA = pa.schema([*_MOMENT, *_OBJECT])
 # An empty screen still needs a row. Its object columns are null.
 _NOTHING = np.full((1, len(_OBJECT)), -1, np.int32)
-_MOVES_A_GROUP = 500
+_MOVES_A_GROUP, _ROWS_A_BATCH = 500, 1 << 17
 
 
 def _rows(episodes: Sequence[Episode], first: int) -> list[Any]:
@@ -63,7 +68,7 @@ def _rows(episodes: Sequence[Episode], first: int) -> list[Any]:
 def recording(trace: Trace, path: Path) -> Iterator[Callable[[], None]]:
     """Save a trace that is still growing. Call what this yields now and then, to leave little for the end."""
     about = {"rulescout": json.dumps({"format": FORMAT, "actions": trace.actions})}
-    schema, written = pa.schema([*_MOMENT, *_OBJECT], about), 0
+    schema, written = _SCHEMA.with_metadata(about), 0
     faults: list[OSError] = []
     with (
         replacing(path) as draft,
@@ -99,57 +104,132 @@ def save_trace(trace: Trace, path: Path | str) -> None:
             write()
 
 
+class Stretch(NamedTuple):
+    """Whole moments of a saved trace, checked."""
+
+    rows: Any
+    starts: NDArray[np.intp]
+    """The first row of each moment."""
+
+
 @contextmanager
-def opened(path: Path | str) -> Iterator[tuple[Any, tuple[str, ...]]]:
-    """A saved trace's Parquet file and its actions. A fault met while reading it is an InputError."""
+def open_parquet(path: Path) -> Iterator[Any]:
+    """A Parquet file whose text stays coded. A fault that is met while reading it is an InputError."""
+    with reading(path), path.open("rb") as source:
+        try:
+            about = pq.read_metadata(source)
+            text = [column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"]
+            yield pq.ParquetFile(
+                source,
+                metadata=about,
+                read_dictionary=text,
+                pre_buffer=False,
+                page_checksum_verification=True,
+            )
+        except MemoryError:
+            raise
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise InputError(f"cannot be read as Parquet: {str(error).strip()}", path) from None
+
+
+def check_size(file: Any, path: Path) -> None:
+    """Refuse a Parquet file that would expand to more than may be read into memory."""
+    groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
+    if sum(map(_most_values, groups)) > limits.LOG_ROWS:
+        raise InputError(too_many("rows", limits.LOG_ROWS), path)
+    if sum(group.total_byte_size for group in groups) > limits.LOG_BYTES:
+        raise InputError(too_many("bytes, once unpacked", limits.LOG_BYTES), path)
+
+
+def _most_values(group: Any) -> int:
+    """Its rows, or more if a column holds lists."""
+    return max((int(group.column(place).num_values) for place in range(group.num_columns)), default=0)
+
+
+def _actions(file: Any, path: Path) -> tuple[str, ...]:
     try:
-        with Path(path).open("rb") as source:
-            file = pq.ParquetFile(source, pre_buffer=False)
-            about = json.loads((file.schema_arrow.metadata or {}).get(b"rulescout", "null"))
-            if not about:
-                raise InputError("is a Parquet file, but not a trace that rulescout saved", path)
-            if about["format"] > FORMAT:
-                raise InputError(f"is in trace format {about['format']}, which needs a newer rulescout", path)
-            if missing := {*_MOMENT.names, *_OBJECT.names} - set(file.schema_arrow.names):
-                raise InputError(f"lacks some of the columns of a trace: {', '.join(sorted(missing))}", path)
-            yield file, tuple(about["actions"])
-    except (OSError, pa.ArrowException) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot be read as Parquet: {cause}", path) from None
+        about = json.loads((file.schema_arrow.metadata or {})[b"rulescout"])
+        newer = about["format"] > FORMAT
+        actions = () if newer else msgspec.convert(about["actions"], tuple[str, ...])
+    except (KeyError, TypeError, ValueError, RecursionError, msgspec.MsgspecError):
+        raise InputError("is a Parquet file, but not a trace that rulescout saved", path) from None
+    if newer:
+        raise InputError(too_new("trace", about["format"], FORMAT), path)
+    if missing := set(_SCHEMA.names) - set(file.schema_arrow.names):
+        raise InputError(f"lacks some of the columns of a trace: {', '.join(sorted(missing))}", path)
+    return actions
 
 
 def is_saved_trace(path: Path) -> bool:
-    """Whether a file is a trace as `save_trace` wrote it, and not a log or one that has lost columns."""
-    try:
-        with path.open("rb") as source:
-            schema = pq.read_schema(source)
-    except (OSError, pa.ArrowException):
-        return False
-    return b"rulescout" in (schema.metadata or {}) and {*_MOMENT.names, *_OBJECT.names} <= set(schema.names)
+    """Whether a file is a trace as `save_trace` writes it, and not a log or one that has lost columns."""
+    with suppress(ValueError, TypeError, KeyError, RecursionError), open_parquet(path) as file:
+        about = json.loads((file.schema_arrow.metadata or {})[b"rulescout"])
+        return bool(about["format"] > FORMAT or set(_SCHEMA.names) <= set(file.schema_arrow.names))
+    return False
+
+
+def read_stretches(path: Path) -> tuple[tuple[str, ...], Iterator[Stretch]]:
+    """A saved trace's actions, and its rows, a few at a time. Its length has no limit."""
+    with open_parquet(path) as file:
+        return _actions(file, path), _stretches(path)
+
+
+def _stretches(path: Path) -> Iterator[Stretch]:
+    with open_parquet(path) as file:
+        waiting, due = _SCHEMA.empty_table(), 0
+        batches = file.iter_batches(_ROWS_A_BATCH, columns=_SCHEMA.names, use_threads=False)
+        for batch in chain(batches, [None]):
+            fresh = [] if batch is None else [pa.Table.from_batches([batch]).cast(_SCHEMA)]
+            rows = pa.concat_tables([waiting, *fresh])
+            episode, move = (rows[name].fill_null(0).to_numpy() for name in ("episode", "move"))
+            starts = np.flatnonzero(np.diff(episode, prepend=episode[:1] - 1) | np.diff(move, prepend=0))
+            # The last moment may go on in the next batch, unless it is too long already.
+            goes_on = fresh and len(starts) and len(rows) - starts[-1] <= limits.TICK_OBJECTS
+            whole = int(starts[-1]) if goes_on else len(rows)
+            stretch, waiting = Stretch(rows.slice(0, whole), starts[starts < whole]), rows.slice(whole)
+            if whole:
+                try:
+                    due = check_rows(*stretch, due)
+                except InputError as error:
+                    raise InputError(str(error), path) from None
+                yield stretch
+        if due:
+            raise InputError("rows are missing at its end: its last action leads to no moment", path)
 
 
 def load_trace(path: Path | str) -> Trace:
     """Read a trace that `save_trace` wrote."""
-    with opened(path) as (file, actions):
-        table, trace = file.read(), Trace(actions)
-    if not len(table):
-        return trace
-    kinds = table["kind"].cast(pa.string()).combine_chunks().dictionary_encode()
-    names = tuple(kinds.dictionary.to_pylist())
-    columns = [kinds.indices if name == "kind" else table[name] for name in _OBJECT.names]
-    objects = np.column_stack([column.fill_null(-1).to_numpy() for column in columns]).astype(np.int32)
-    clock = np.column_stack([table["episode"].to_numpy(), table["move"].to_numpy()])
-    starts = np.flatnonzero(np.diff(clock, axis=0, prepend=-1).any(axis=1))
-    for moment, (start, end) in zip(
-        table.take(starts).to_pylist(), pairwise([*starts, len(table)]), strict=True
-    ):
-        if moment["move"] == 0 or not trace.episodes:
+    actions, stretches = read_stretches(path := Path(path))
+    with open_parquet(path) as file:
+        check_size(file, path)
+    trace, numbers, ticks = Trace(actions), dict[str, int](), 0
+    moments: list[tuple[dict[str, Any], NDArray[np.int32]]] = []
+    for rows, starts in stretches:
+        if (ticks := ticks + len(starts)) > limits.LOG_TICKS:
+            raise InputError(too_many("ticks", limits.LOG_TICKS), path)
+        objects, shown = _objects(rows, numbers), rows["kind"].is_valid().to_numpy()
+        tables = np.split(objects[shown], np.cumsum(shown)[starts[1:] - 1])
+        moments += zip(rows.select(_MOMENT.names).take(starts).to_pylist(), tables, strict=True)
+    kinds = tuple(numbers)
+    for moment, table in moments:
+        if moment["move"] == 0:
             trace.episodes.append(Episode(moment["level"], moment["seed"], []))
-        rows = objects[start:end]
-        trace.episodes[-1].observations.append(_observation(moment, rows[rows[:, KIND] >= 0], names))
+        trace.episodes[-1].observations.append(_observation(moment, table, kinds))
         if moment["action"] is not None:
             trace.episodes[-1].actions.append(moment["action"])
     return trace
+
+
+def _objects(rows: Any, numbers: dict[str, int]) -> NDArray[np.int32]:
+    """The rows as in an observation's table. Kinds are added to `numbers` as they come."""
+    kinds = rows["kind"].combine_chunks()
+    codes, names = kinds.indices.dictionary_encode(), kinds.dictionary
+    known = [numbers.setdefault(name, len(numbers)) for name in names.take(codes.dictionary).to_pylist()]
+    columns = [
+        pa.array(known, pa.int32()).take(codes.indices) if name == "kind" else rows[name]
+        for name in _OBJECT.names
+    ]
+    return np.column_stack([column.fill_null(-1).to_numpy() for column in columns])
 
 
 def _observation(moment: dict[str, Any], rows: Any, kinds: tuple[str, ...]) -> Observation:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from rulescout.core import limits
-from rulescout.core.errors import InputError
+from rulescout.core.errors import InputError, too_many, too_new
 from rulescout.core.files import read_text
 from rulescout.rules.kinetics.wording import GLIDING, MARGINS, STEERED
 from rulescout.rules.language import (
@@ -59,6 +59,8 @@ def parse(text: str, file: Path | str = "rulebook") -> Rulebook:
     # A rule may name a kind whose motion comes later, so gather the kinds first.
     heads = (Tokens(line, None).take(f"{{kinds}} {verb}") for line in lines for verb in ("moves", "stays"))
     kinds = dict.fromkeys(kind for head in heads if head for kind in head.names)
+    if len(kinds) > limits.RULEBOOK_KINDS:
+        raise InputError(too_many("kinds", limits.RULEBOOK_KINDS), file)
     reader = _Reader()
     for number, line in enumerate(lines, 1):
         tokens = Tokens(line, None if _declares(line, kinds) else kinds)
@@ -213,7 +215,7 @@ class _Reader:
             return
         if found := tokens.take("rulebook format {count}"):
             if found.numbers[0] > FORMAT:
-                raise _UnreadableError(f"rulebook format {found.numbers[0]:.0f} needs a newer rulescout")
+                raise _UnreadableError(too_new("rulebook", int(found.numbers[0]), FORMAT))
             self.versioned = _need(tokens.ended())
         elif tokens.take("except"):
             self._exception(tokens)

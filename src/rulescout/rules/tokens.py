@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from rulescout.core import limits
-from rulescout.core.errors import unknown
+from rulescout.core.errors import excerpt, unknown
 from rulescout.rules.kinetics.wording import AXES, SIDES
 from rulescout.rules.language import DIRECTIONS, EDGE, HEALTH, Phrase
 from rulescout.rules.printer import NAME_BLANKS, RESERVED, WORD
@@ -28,9 +28,11 @@ _NUMBERS: dict[str, tuple[str, Callable[[float], bool]]] = {
 }
 
 
-@cache
 def _split(text: str) -> list[str]:
     return [token for token in _TOKEN.findall(text) if not token.startswith("#")]
+
+
+_template = cache(_split)
 
 
 class Tokens:
@@ -49,7 +51,7 @@ class Tokens:
         start = self.at
         names: list[str] = []
         numbers: list[float] = []
-        for part in _split(template):
+        for part in _template(template):
             blank = part.strip("{}") if len(part) > 1 and part[0] == "{" else None
             found = self._word(part) if blank is None else self._blank(blank)
             if found is None:
@@ -75,7 +77,7 @@ class Tokens:
             if words:
                 return unknown("word", found, words)
         choices = " or ".join(word[1:-1] if word[0] == "{" else f"'{word}'" for word in wanted[:6])
-        return f"expected {choices}, but " + (f"found '{found}'" if found else "the line ends")
+        return f"expected {choices}, but " + (f"found '{excerpt(found)}'" if found else "the line ends")
 
     def _miss(self, wanted: str) -> None:
         if self.at > self._furthest:

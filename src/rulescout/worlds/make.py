@@ -1,6 +1,7 @@
 """From what a user names to a World."""
 
 import os
+import re
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,6 +12,8 @@ from rulescout.core.world import World
 from rulescout.vision.logs.names import is_recording
 
 BUNDLED = Path(__file__).parent / "games"
+_EXAMPLES = ("flag",)
+_LEVEL = re.compile(r"(.+)_lvl([0-9]+)\.txt")
 _GYM = "gym:"
 _RULESHEETS = ".kif", ".gdl"
 
@@ -48,11 +51,22 @@ def locate(game: str | os.PathLike[str]) -> Path:
         return BUNDLED / f"{game}.txt"
     if game in bundled_rulesheets():
         return BUNDLED / f"{game}.kif"
+    if game in _EXAMPLES:
+        return BUNDLED / "examples" / f"{game}.txt"
     with reading(path):
         if path.is_dir():
-            raise InputError("is a folder; name the game's file in it", path)
+            games = sorted(file for file in path.glob("*.txt") if "_lvl" not in file.stem)
+            example = "".join(f", such as {file}" for file in games[:1])
+            raise InputError(f"is a folder; name a game's file{example}", path)
+        if (level := _LEVEL.fullmatch(path.name)) and (whole := path.with_name(f"{level[1]}.txt")).exists():
+            raise InputError(f"is a level; name its game, {whole}, and choose level {level[2]}", path)
         if path.exists():
             return path
+        for suffix in (".txt", *_RULESHEETS):
+            if (whole := Path(f"{path}{suffix}")).exists():
+                raise InputError(f"no such file; the nearest is '{whole.name}'", path)
+    if game == "ridge":
+        raise InputError("ridge is seen only as pixels; the command for it is watch")
     if path.suffix or len(path.parts) > 1:
         pattern = f"*{path.suffix}" if is_rulesheet(game) else "*.txt"
         siblings = [file.name for file in path.parent.glob(pattern) if "_lvl" not in file.stem]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rulescout.core.errors import InputError, unknown
 from rulescout.core.kernel import Words
 from rulescout.core.observation import KIND, OUTCOMES, Observation
 from rulescout.core.trace import Episode
@@ -86,30 +87,10 @@ def _reel(seen: list[Observation], pressed: list[int], firsts: list[bool]) -> Re
 
 def read_reels(path: Path) -> tuple[tuple[str, ...], Iterator[Reel]]:
     """The actions and the reels of a file that `save_trace` wrote."""
-    import pyarrow as pa
+    from rulescout.core.parquet import read_stretches  # Importing PyArrow is slow.
 
-    from rulescout.core.parquet import opened
-
-    def reels() -> Iterator[Reel]:
-        with opened(path) as (file, actions):
-            waiting = file.schema_arrow.empty_table()
-            for batch in file.iter_batches(_ROWS // 2, use_threads=False):
-                rows = pa.concat_tables([waiting, pa.Table.from_batches([batch])])
-                # The last moment may go on in the next batch.
-                whole = int(_starts(rows)[-1])
-                if whole:
-                    yield _from_rows(rows.slice(0, whole), actions)
-                waiting = rows.slice(whole)
-            if len(waiting):
-                yield _from_rows(waiting, actions)
-
-    with opened(path) as (_, actions):
-        return actions, reels()
-
-
-def _starts(rows: Any) -> NDArray[np.intp]:
-    episode, move = rows["episode"].to_numpy(), rows["move"].to_numpy()
-    return np.flatnonzero(np.diff(episode, prepend=-1) | np.diff(move, prepend=-1))
+    actions, stretches = read_stretches(path)
+    return actions, (_from_rows(rows, starts, actions) for rows, starts in stretches)
 
 
 def _words(column: Any) -> tuple[Words, list[str]]:
@@ -120,11 +101,12 @@ def _words(column: Any) -> tuple[Words, list[str]]:
 
 def _numbered(column: Any, valid: Sequence[str]) -> Words:
     numbers, words = _words(column)
+    for word in set(words).difference(valid):
+        raise InputError(f"the trace has an {unknown('action', word, valid)}")
     return np.array([*map(valid.index, words), -1], np.int32)[numbers]
 
 
-def _from_rows(rows: Any, actions: Sequence[str]) -> Reel:
-    starts = _starts(rows)
+def _from_rows(rows: Any, starts: NDArray[np.intp], actions: Sequence[str]) -> Reel:
     heads, moments = rows.take(starts), np.empty(len(starts), MOMENT)
     for field in (*_PLAIN, "avatar"):
         moments[field] = heads[field].fill_null(-1).to_numpy()

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rulescout.core import limits
+from rulescout.core.errors import InputError, too_many
 from rulescout.core.observation import LOSE, RUNNING, WIN
 from rulescout.vision.logs.table import BLANK, Indices, Reals, Table
 
@@ -38,6 +40,10 @@ def moments_of(table: Table) -> Moments:
     times, attempts = times[order], attempts[order]
     begins = (np.diff(attempts, prepend=-1) != 0) | (np.diff(times, prepend=times[0]) != 0)
     starts, owners = np.flatnonzero(begins), np.cumsum(begins) - 1
+    if len(starts) > limits.LOG_TICKS:
+        raise InputError(too_many("ticks", limits.LOG_TICKS), table.path)
+    if (sizes := np.diff(starts, append=len(times))).max() > limits.TICK_OBJECTS:
+        raise table.fault(f"this tick {too_many('objects', limits.TICK_OBJECTS)}", starts[sizes.argmax()])
     outcomes = np.nan_to_num(shared(table, "outcome", table.numbers("outcome", _outcome), starts)).astype(
         np.int64
     )

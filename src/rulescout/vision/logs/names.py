@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from rulescout.core import limits
+from rulescout.core.errors import InputError, excerpt, too_many
+
 CSV, JSON_LINES, PARQUET = (".csv", ".tsv"), (".jsonl", ".ndjson"), (".parquet",)
 
 REQUIRED = "tick", "kind", "x", "y"
@@ -25,7 +28,7 @@ COLUMNS = {
     **dict.fromkeys(("level", "seed", "w", "h", "width", "height", "screen_width", "screen_height"), ()),
     **dict.fromkeys(("facing", "facing_x", "facing_y", "resources"), ()),
 }
-RESOURCE = re.compile(r"resources?\s*[:._]\s*([^\x00-\x1f\x7f-\x9f]+)", re.IGNORECASE)
+_RESOURCE = re.compile(r"resources?\s*[:._]\s*([^\x00-\x1f\x7f-\x9f]+)", re.IGNORECASE)
 
 
 def suffix_of(path: Path) -> str:
@@ -44,6 +47,23 @@ def candidates(header: Iterable[str], column: str) -> list[str]:
     others = {_plain(name) for name in COLUMNS[column]}
     own = [title for title, name in plain if name == _plain(column)]
     return own or [title for title, name in plain if name in others]
+
+
+def titles_in(header: list[str], path: Path) -> dict[str, str]:
+    """The title of each column that a log has. A resource's column is called `resource:NAME`."""
+    if len(header) > limits.LOG_COLUMNS:
+        raise InputError(too_many("columns", limits.LOG_COLUMNS), path)
+    titles = {}
+    for name in COLUMNS:
+        if len(found := candidates(header, name)) > 1:
+            cause = f"the columns {' and '.join(map(repr, found))} could each be the {name}"
+            raise InputError(f"{cause}; call the right one '{name}', and only that one", path)
+        if found:
+            titles[name] = found[0]
+    if missing := [name for name in REQUIRED if name not in titles]:
+        cause = f"has no column for {' or '.join(missing)}. A log needs {', '.join(REQUIRED)}"
+        raise InputError(f"{cause}; its columns are {str([*map(excerpt, header[:30])])[1:-1]}", path)
+    return titles | {f"resource:{held[1]}": held[0] for held in map(_RESOURCE.fullmatch, header) if held}
 
 
 def _plain(title: str) -> str:

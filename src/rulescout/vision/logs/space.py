@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.core.errors import InputError
+from rulescout.core import limits
+from rulescout.core.errors import InputError, too_many
 from rulescout.vision.logs.clock import Moments, shared
 from rulescout.vision.logs.table import BLANK, Reals, Table
 
@@ -14,7 +15,6 @@ from rulescout.vision.logs.table import BLANK, Reals, Table
 _SCALES, _FINE_CELL = range(1, 101), 100
 _EXACT = 2e-3
 _TILED = 6
-MOST_PIXELS, MOST_CELLS = 1_000_000, 4_000_000
 
 
 class Space(NamedTuple):
@@ -54,14 +54,14 @@ def space_of(table: Table, moments: Moments) -> Space:
             np.isnan(screens[:, :2]), _reach(table, moments, places + sizes), screens[:, :2]
         )
     boxes, screens = np.nan_to_num(np.column_stack([places, sizes]) * scale), np.maximum(screens * scale, 1)
-    cause = f"this position or size is too far out: a screen may be {MOST_PIXELS:,} pixels across"
-    table.refuse((np.abs(boxes) > MOST_PIXELS).any(axis=1), cause)
+    cause = f"this position or size is too far out: a screen may be {limits.SCREEN_PIXELS:,} pixels across"
+    table.refuse((np.abs(boxes) > limits.SCREEN_PIXELS).any(axis=1), cause)
     if (
-        screens.max() > 2 * MOST_PIXELS
-        or (screens[:, 0] * screens[:, 1] / screens[:, 2] ** 2).max() > MOST_CELLS
+        screens.max() > limits.SCREEN_PIXELS
+        or (screens[:, 0] * screens[:, 1] / screens[:, 2] ** 2).max() > limits.SCREEN_CELLS
     ):
-        cause = f"its screen has more than {MOST_CELLS:,} cells; give the size of a tile in a cell column"
-        raise InputError(cause, table.path)
+        cause = f"its screen {too_many('cells', limits.SCREEN_CELLS)}"
+        raise InputError(f"{cause}; give the size of a tile in a cell column", table.path)
     boxes[:, 2:] = np.maximum(boxes[:, 2:], 1)
     return Space(np.round(boxes).astype(np.int32), np.round(screens).astype(np.int32))
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rulescout.core.errors import InputError
-from rulescout.vision.logs.names import COLUMNS, REQUIRED, RESOURCE, candidates
+from rulescout.vision.logs.names import REQUIRED, titles_in
 
 Indices = NDArray[np.intp]
 Reals = NDArray[np.float64]
@@ -36,14 +36,9 @@ class Table:
 
     def __init__(self, path: Path, rows: Any, places: Indices, unit: str) -> None:
         self.path, self._places, self._unit = path, places, unit
-        titles = {name: self._title(rows.column_names, name) for name in COLUMNS}
-        if missing := [name for name in REQUIRED if not titles[name]]:
-            cause = f"has no column for {' or '.join(missing)}. A log needs {', '.join(REQUIRED)}"
-            raise InputError(f"{cause}; its columns are {str(rows.column_names[:30])[1:-1]}", path)
-        self._columns = {name: self._coded(rows, title) for name, title in titles.items() if title}
-        held = [match for match in map(RESOURCE.fullmatch, rows.column_names) if match]
-        self._columns |= {f"resource:{match[1]}": self._coded(rows, match[0]) for match in held}
-        self.resources = {match[1]: f"resource:{match[1]}" for match in held}
+        titles = titles_in(rows.column_names, path)
+        self._columns = {name: _coded(rows, title) for name, title in titles.items()}
+        self.resources = {name.partition(":")[2]: name for name in titles if name.startswith("resource:")}
         """The column of each resource."""
         self.keep(np.flatnonzero(np.any([self[name].codes != BLANK for name in REQUIRED], axis=0)))
         if not len(self):
@@ -90,22 +85,15 @@ class Table:
         """A column's values, with NaN where it is blank."""
         return np.array(self.meanings(name, read or number, math.nan), float)[self[name].codes]
 
-    def _title(self, header: list[str], name: str) -> str | None:
-        found = candidates(header, name)
-        if len(found) > 1:
-            cause = f"the columns {' and '.join(map(repr, found))} could each be the {name}"
-            raise InputError(f"{cause}; call the right one '{name}', and only that one", self.path)
-        return found[0] if found else None
 
-    def _coded(self, rows: Any, title: str) -> Column:
-        column = rows[rows.column_names.index(title)]
-        if pa.types.is_nested(column.type):
-            raise InputError(
-                f"the column {title!r} holds lists; it must hold one value in each row", self.path
-            )
-        words = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
-        coded = pc.if_else(pc.equal(words, ""), None, words).combine_chunks().dictionary_encode()
-        return Column(title, coded.indices.fill_null(BLANK).to_numpy(), coded.dictionary.to_pylist())
+def _coded(rows: Any, title: str) -> Column:
+    """Only a column's different values are made text. They are numbered in the order in which they come."""
+    values = rows[rows.column_names.index(title)].dictionary_encode().combine_chunks()
+    trimmed = pc.utf8_trim_whitespace(values.dictionary.cast(pa.large_string()))
+    words = pc.if_else(pc.equal(trimmed, ""), None, trimmed).dictionary_encode()
+    codes = words.indices.take(values.indices).dictionary_encode()
+    used = words.dictionary.take(codes.dictionary)
+    return Column(title, codes.indices.fill_null(BLANK).to_numpy(), used.to_pylist())
 
 
 def printable(name: str) -> str:
