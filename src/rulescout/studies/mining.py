@@ -13,9 +13,7 @@ from rulescout.learning.mining.mined import CONFIDENCE, SUPPORT, Mined, check_sh
 from rulescout.learning.mining.transactions import Transactions
 from rulescout.studies.standard import MOVES, learning_seed, split_levels
 from rulescout.vision.logs.names import is_recording
-from rulescout.worlds.make import BUNDLED, Game, make
-
-EXAMPLES = {"flag": BUNDLED / "examples" / "flag.txt"}
+from rulescout.worlds.make import Game, make
 
 
 def random_episodes(
@@ -82,7 +80,7 @@ def mine(
             raise InputError("a trace is mined whole; levels, moves and episodes are for playing a game")
         ticks = _recorded(source)
     else:
-        world = make(EXAMPLES.get(source, source) if isinstance(source, str) else source)
+        world = make(source)
         chosen = split_levels(world)[0] if levels is None else levels
         played = random_episodes(world, chosen, MOVES if moves is episodes is None else moves, episodes, seed)
         ticks = Transactions.of_episodes(_watched(played, watch), world.actions)

@@ -1,22 +1,16 @@
 """The games in a folder, as the public collections lay them out."""
 
-import re
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rulescout.core.errors import InputError
-from rulescout.worlds.make import bundled, bundled_rulesheets, is_rulesheet, make
-
-
-def _game_of_level(file: Path) -> Path | None:
-    match = re.fullmatch(r"(.+)_lvl[0-9]+\.txt", file.name)
-    return file.with_name(f"{match[1]}.txt") if match else None
+from rulescout.worlds.make import bundled, bundled_rulesheets, game_of_level, is_rulesheet, make
 
 
 def _playable(folder: Path) -> Iterator[str]:
     files = sorted(folder.iterdir(), key=lambda file: file.name)
-    with_levels = set(map(_game_of_level, files))
+    with_levels = set(map(game_of_level, files))
     for file in files:
         if file in with_levels or is_rulesheet(file):
             try:
@@ -39,6 +33,6 @@ def games_in(names: Iterable[str]) -> list[str]:
             if not (found := list(_playable(Path(name)))):
                 raise InputError("holds no game: no .kif file, and no NAME.txt with levels beside it", name)
             games += found
-        elif _game_of_level(Path(name)) not in paths:
+        elif game_of_level(Path(name)) not in paths:
             games.append(name)
     return games

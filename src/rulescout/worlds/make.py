@@ -44,6 +44,12 @@ def is_rulesheet(game: object) -> bool:
     return named and (game in bundled_rulesheets() or Path(str(game)).suffix.lower() in _RULESHEETS)
 
 
+def game_of_level(file: Path) -> Path | None:
+    """The game's file, if `file` is named like a level."""
+    match = _LEVEL.fullmatch(file.name)
+    return file.with_name(f"{match[1]}.txt") if match else None
+
+
 def locate(game: str | os.PathLike[str]) -> Path:
     """The file of a bundled game, or the file at a path."""
     path = Path(game)
@@ -58,13 +64,13 @@ def locate(game: str | os.PathLike[str]) -> Path:
             games = sorted(file for file in path.glob("*.txt") if "_lvl" not in file.stem)
             example = "".join(f", such as {file}" for file in games[:1])
             raise InputError(f"is a folder; name a game's file{example}", path)
-        if (level := _LEVEL.fullmatch(path.name)) and (whole := path.with_name(f"{level[1]}.txt")).exists():
-            raise InputError(f"is a level; name its game, {whole}, and choose level {level[2]}", path)
+        if (whole := game_of_level(path)) and whole.exists():
+            raise InputError(f"is a level; name its game, {whole}", path)
         if path.exists():
             return path
         for suffix in (".txt", *_RULESHEETS):
-            if (whole := Path(f"{path}{suffix}")).exists():
-                raise InputError(f"no such file; the nearest is '{whole.name}'", path)
+            if Path(f"{path}{suffix}").exists():
+                raise InputError(f"no such file; the nearest is '{path.name}{suffix}'", path)
     if game == "ridge":
         raise InputError("ridge is seen only as pixels; the command for it is watch")
     if path.suffix or len(path.parts) > 1:
