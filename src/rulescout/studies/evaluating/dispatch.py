@@ -41,8 +41,8 @@ class Dispatch:
         """Each task with its owner and its reply, until none is left. More may be added meanwhile."""
         while self._waiting or any(owner is not None for _, owner in self._running.values()):
             self._fill()
-            while self._runner.news:
-                say(self._runner.news.pop(0))
+            for news in self._runner.news():
+                say(news)
             if not self._running:
                 sleep(_LOOK_SECONDS)
             refusal = None
@@ -54,3 +54,5 @@ class Dispatch:
                     yield task, owner, reply
             if refusal:
                 raise InputError(refusal)
+        for news in self._runner.news(last=True):
+            say(news)

@@ -66,10 +66,13 @@ def _read(path: Path) -> tuple[_Header, list[Entry]]:
 
 def load_results(path: str | os.PathLike[str]) -> list[Result]:
     """The results so far in a study's file, by game, agent, run, level and episode."""
-    entries = _read(Path(path))[1]
+    header, entries = _read(Path(path))
+    games, agents = (
+        {name: n for n, name in enumerate(header.settings.get(k, ()))} for k in ("games", "agents")
+    )
     diagnoses = {entry.run: entry for entry in entries if isinstance(entry, Diagnosis)}
     results = [entry.result for entry in entries if isinstance(entry, Episode)]
-    results.sort(key=lambda result: (*result.run_name, result.level, -result.seed))
+    results.sort(key=lambda r: (games.get(r.game, 0), agents.get(r.agent, 0), r.run, r.level, -r.seed))
     return [diagnoses[r.run_name].added_to(r) if r.run_name in diagnoses else r for r in results]
 
 

@@ -52,6 +52,13 @@ class _FaultError(InputError):
     """What a game or an agent raised, in words."""
 
 
+def _ready(game: Parcel, folder: Path) -> str:
+    """What to make the game from. Its engine is imported now, since a slow disk is no hang."""
+    engine = "gdl" if is_rulesheet(game.name) else "vgdl" if game.files else "gym"
+    import_module(f"rulescout.worlds.{engine}.world")
+    return game.unpacked(folder)
+
+
 class Outline(NamedTuple):
     """What a check finds."""
 
@@ -78,9 +85,7 @@ class CheckGame:
     """Whether an agent must be shown its objects."""
 
     def __call__(self, pulse: "Pulse", folder: Path) -> Outline:
-        game = self.game.unpacked(folder)
-        if not self.game.files:
-            import_module("rulescout.worlds.gym.world")
+        game = _ready(self.game, folder)
         try:
             with _answering(pulse, folder, self.game):
                 return self._outline(game)
@@ -138,9 +143,7 @@ class Pairing:
     def meeting(self, pulse: "Pulse", folder: Path, seed: int) -> Iterator[tuple[str, "Entrant"]]:
         from rulescout.studies.evaluating.entrants import entrant
 
-        game = self.game.unpacked(folder)
-        if not self.game.files:
-            import_module("rulescout.worlds.gym.world")
+        game = _ready(self.game, folder)
         player = entrant(self.agent, self.planning, folder)
         random.seed(seed)  # For a game or an agent that draws from the shared generators.
         np.random.seed(seed % 2**32)
@@ -197,7 +200,7 @@ class Play:
         pairing, result = self.pairing, replace(self.lesson.result, level=self.level, seed=self.seed)
         if is_rulesheet(pairing.game.name):
             import_module("rulescout.studies.gdl")
-            file = pairing.game.unpacked(folder)
+            file = _ready(pairing.game, folder)
             with _answering(pulse, folder, pairing.game):
                 play = match_player(file, pairing.planning if result.true_model else None, pulse.beat)
                 start = pulse.clock()

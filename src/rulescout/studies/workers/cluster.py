@@ -68,7 +68,7 @@ class Cluster:
             raise InputError(f"a scheduler's address looks like tcp://127.0.0.1:8786, not '{address}'")
         from distributed import Client
 
-        self.news: list[str] = []
+        self._news: list[str] = []
         self._address, self._jobs, self._call = address, jobs, _remotely()
         self._threads: dict[str, int] = {}
         self._next_census, self._waiting = 0.0, False
@@ -96,14 +96,21 @@ class Cluster:
             threads = self._client.nthreads()
         except Exception:  # Dask has many names for a scheduler that is gone.
             raise InputError(self._lost()) from None
-        self.news += [
+        self._news += [
             f"the Dask worker at {worker} died or left; whatever it had in hand is run again"
             for worker in self._threads.keys() - threads.keys()
         ]
         if not threads and not self._waiting:
-            self.news.append(f"waiting for workers to join the scheduler at {self._address}")
+            self._news.append(f"waiting for workers to join the scheduler at {self._address}")
         self._threads, self._waiting = threads, not threads
         self._next_census = time.monotonic() + _CENSUS_SECONDS
+
+    def news(self, last: bool = False) -> list[str]:
+        if last:
+            with suppress(InputError):  # The work is done.
+                self._count_threads()
+        news, self._news = self._news, []
+        return news
 
     def room(self) -> int:
         if time.monotonic() > self._next_census:

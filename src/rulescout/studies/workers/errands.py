@@ -51,8 +51,8 @@ class Reply:
 class Runner(Protocol):
     """A place where errands run."""
 
-    news: list[str]
-    """What the user has yet to be told."""
+    def news(self, last: bool = False) -> list[str]:
+        """What the user has yet to be told. The `last` call misses nothing."""
 
     def room(self) -> int:
         """How many more errands could start now."""

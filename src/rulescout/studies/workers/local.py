@@ -15,10 +15,12 @@ class Local:
             from joblib import cpu_count  # It heeds a container's quota.
 
             jobs = cpu_count()
-        self.news: list[str] = []
         self._jobs, self._threads, self._closed = jobs, ThreadPoolExecutor(jobs), threading.Event()
         self._running: list[Future[Reply]] = []
         self._studies: set[str | None] = set()
+
+    def news(self, last: bool = False) -> list[str]:
+        return []
 
     def room(self) -> int:
         self._running = [future for future in self._running if not future.done()]
