@@ -45,6 +45,7 @@ def test_playing_by_hand_always_keeps_a_trace(command, monkeypatch):
         return [world.reset(level, seed), world.step("left")], ["left"]
 
     monkeypatch.setattr("rulescout.cli.human.play_by_hand", one_move)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     paths = [json.loads(command("play", "crypt", "--human", "--json")[1])["trace"] for _ in range(2)]
     assert len(set(paths)) == 2
     assert all(Path(path).parts[0] == "runs" for path in paths)
