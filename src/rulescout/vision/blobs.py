@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rulescout.core.kernel import Words, entry, kernel
-from rulescout.vision.colours import CHANGED, UNLIKE, gap, gaps, joined
+from rulescout.vision.colours import CHANGED, UNLIKE, between, gap, gaps, joined
 from rulescout.vision.matching import Mask
 from rulescout.vision.reading import Frame
 from rulescout.vision.sheet import Look
@@ -18,6 +18,7 @@ _SIDE = _LARGEST + 4 * _PLAY
 _MOST_PILES = 600
 _ALIKE = 3
 _LEAST_TRAVEL = 6
+_GHOSTLY = 0.2
 # The columns of a pile: its first blob's size, and how many blobs it holds.
 _WIDTH, _HEIGHT, _COUNT = range(3)
 
@@ -31,8 +32,27 @@ class Blob(NamedTuple):
     """Its mean colour."""
 
 
+@entry
+def _ghostly(frame: Frame, scenery: Frame, outline: Mask, left: int, top: int) -> float:
+    """The share of a blob's border that is an edge in the scenery and none in the frame.
+
+    Such a blob is a hole: the mosaic holds something, such as a gem, that has since been taken.
+    """
+    border = hollow = 0
+    for y in range(len(outline)):
+        for x in range(outline.shape[1]):
+            for way in range(4 if outline[y, x] else 0):
+                down, right = y + (way == 0) - (way == 1), x + (way == 2) - (way == 3)
+                if not (0 <= down < len(outline) and 0 <= right < outline.shape[1] and outline[down, right]):
+                    now = between(frame, top + y, left + x, frame, top + down, left + right)
+                    then = between(scenery, top + y, left + x, scenery, top + down, left + right)
+                    border, hollow = border + 1, hollow + (2 * now < CHANGED < then)
+    return hollow / border
+
+
 def blobs(frame: Frame, scenery: Frame, known: NDArray[np.bool_], camera: tuple[int, int]) -> Iterator[Blob]:
     """Each whole thing that stands before the scenery."""
+    scenery = np.ascontiguousarray(scenery)
     apart = ((gaps(frame, scenery) > CHANGED) & known).astype(np.uint8)
     knit = cv2.dilate(apart, np.ones((2, 2), np.uint8))
     for contour in cv2.findContours(knit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -42,7 +62,8 @@ def blobs(frame: Frame, scenery: Frame, known: NDArray[np.bool_], camera: tuple[
             box, own = np.s_[y : y + h - 1, x : x + w - 1], np.zeros((h - 1, w - 1), np.uint8)
             cv2.drawContours(own, [contour], 0, (1,), cv2.FILLED, offset=(-x, -y))
             outline = apart[box] & own
-            if known[y - 1 : y + h + 1, x - 1 : x + w + 1].all() and outline.sum() >= max(4, w * h // 6):
+            whole = known[y - 1 : y + h + 1, x - 1 : x + w + 1].all() and outline.sum() >= max(4, w * h // 6)
+            if whole and _ghostly(frame, scenery, outline, x, y) < _GHOSTLY:
                 left, top = x + camera[0], y + camera[1]
                 yield Blob(
                     (left, top, left + w, top + h),

@@ -17,7 +17,9 @@ from rulescout.vision.sheet import Look, Sheet
 from rulescout.vision.tiles import find_tiles
 
 _MOST_MOSAICS, _MOST_SPRITES = 16, 120
-_FEWEST_BLOBS, _RARE = 4, 0.06
+_RARE = 0.06
+# Accidents recur in long footage, so a look must also be seen once in so many frames.
+_FEWEST_BLOBS, _FRAMES_A_BLOB = 4, 700
 _SAMPLES = 3
 _LEAST_NOISE = 3
 
@@ -110,7 +112,7 @@ class Survey:
         self._mosaics: list[Mosaic] = []
         self._samples: list[list[Sample]] = []
         self._camera: Camera | None = None
-        self._scenes = self._stretches = 0
+        self._scenes = self._stretches = self._frames = 0
         self._every = 1
         self._noises: list[float] = []
 
@@ -153,14 +155,15 @@ class Survey:
                 self._samples[::2],
                 2 * self._every,
             )
-        self._stretches += 1
+        self._stretches, self._frames = self._stretches + 1, self._frames + len(stretch.frames)
 
     def sheet(self, scale: float = 1) -> Sheet:
         """Given sprites may have been cut from the footage as it was recorded, enlarged by `scale`."""
         if not self._mosaics or self._camera is None:
             return Sheet(())
         samples = [sample for group in self._samples for sample in group]
-        counted = [(look, 1) for look in self._given] or self._piles.looks(_FEWEST_BLOBS)
+        fewest = max(_FEWEST_BLOBS, self._frames // _FRAMES_A_BLOB)
+        counted = [(look, 1) for look in self._given] or self._piles.looks(fewest)
         looks = [look for look, _ in counted]
         if self._given and scale > 1.1:
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.vision.reading import Frame, Source
+from rulescout.vision.reading import Frame, Source, Video
 
 _SURVEYED, _EVERY = 720, 45
 _FEWEST_PIXELS, _MOST_PIXELS = 140, 512
@@ -28,10 +28,12 @@ class Framing:
     def scale(self) -> float:
         return (self.recorded[1] - 2 * self.bars[1]) / self.size[1]
 
-    def undo(self, frame: Frame) -> Frame:
-        (width, height), (side, top) = self.recorded, self.bars
+    def undo(self, picture: Frame) -> Frame:
+        """It takes a frame, or one plane of it, which may be at half the size."""
+        height, width = picture.shape[:2]
+        side, top = self.bars[0] * width // self.recorded[0], self.bars[1] * height // self.recorded[1]
         # Linear resizing reads the middle of each enlarged pixel, where its colour is purest.
-        return np.asarray(cv2.resize(frame[top : height - top, side : width - side], self.size), np.uint8)
+        return np.asarray(cv2.resize(picture[top : height - top, side : width - side], self.size), np.uint8)
 
 
 def _bar(greys: NDArray[np.uint8]) -> int:
@@ -108,13 +110,13 @@ class Footage:
         self.skip = 1
         """Only one frame in so many is shown, to match slower footage."""
         self.most: int | None = None
-        self._shown = 0
+        """No more frames than this are shown. It may be lowered while they are."""
+        self._cut = False
 
     @property
     def shortfall(self) -> str:
         """Why not all of the source was shown, if it was not."""
-        long = self._shown == self.most
-        return f"only its first {self.most:,} frames were used" if long else self.source.damage
+        return f"only its first {self.most:,} frames were used" if self._cut else self.source.damage
 
     @staticmethod
     def _framing(greys: NDArray[np.uint8]) -> Framing:
@@ -130,16 +132,19 @@ class Footage:
         return Framing((width, height), (side, top), (max(1, size[0] // shrink), max(1, size[1] // shrink)))
 
     def __iter__(self) -> Iterator[Frame]:
-        self._shown = 0
-        for frame in islice(self._distinct(), 0, self.most and self.most * self.skip, self.skip):
-            self._shown += 1
+        for shown, frame in enumerate(islice(self._distinct(), 0, None, self.skip)):
+            self._cut = shown == self.most
+            if self._cut:
+                return
             yield frame
 
     def _distinct(self) -> Iterator[Frame]:
         earlier, shown = None, 0.0
         # Where frames come in twos, a true standstill of four frames is two ticks.
         longest = min(_LONGEST_REPEAT + 1, np.ceil(1 / (1 - min(self._repeats, 0.9)) - 0.2))
-        for frame in map(self.framing.undo, self.source):
+        source, undo = self.source, self.framing.undo
+        large = self.framing.scale > 2
+        for frame in source.frames(undo) if isinstance(source, Video) and large else map(undo, source):
             if (
                 self._repeats
                 and earlier is not None

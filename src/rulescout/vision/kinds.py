@@ -14,7 +14,6 @@ from rulescout.vision.eyes import Sighting
 from rulescout.vision.sheet import similar_sizes
 
 Pairs = NDArray[np.bool_]
-_STUDIED = 20_000
 _LEAST_TRAVEL = 6
 
 
@@ -36,7 +35,7 @@ def _chains(sightings: Sequence[Sighting], sizes: Words, akin: Pairs) -> list[Wo
     chains: list[list[list[int]]] = []
     ends: list[list[list[int]]] = []
     feet = (sizes * [0.5, 1]).tolist()
-    for sighting in sightings[:_STUDIED]:
+    for sighting in sightings:
         rows, links = sighting.sprites.tolist(), []
         for at, chain in enumerate([] if sighting.fresh else ends):
             was, x, y = chain[-1]
@@ -129,7 +128,7 @@ def cast_sprites(
 
 
 def _repaints(sightings: Sequence[Sighting]) -> Iterator[tuple[int, int]]:
-    for before, after in pairwise(sightings[:_STUDIED]):
+    for before, after in pairwise(sightings):
         if before.tiles is not after.tiles and not after.fresh:
             was = {(x, y): look for look, x, y in before.tiles.tolist()}
             yield from (

@@ -21,7 +21,6 @@ class Stretch:
     """Consecutive frames of one scene, in brightness and chroma."""
 
     scene: int
-    start: int
     frames: list[Frame] = field(default_factory=list)
     cameras: list[tuple[int, int]] = field(default_factory=list)
 
@@ -42,15 +41,15 @@ class Mosaic:
 
 
 def stretches(frames: Iterable[Frame], camera: Camera) -> Iterator[Stretch]:
-    stretch, x, y = Stretch(-1, 0), 0, 0
-    for number, frame in enumerate(map(split, frames)):
+    stretch, x, y = Stretch(-1), 0, 0
+    for frame in map(split, frames):
         step = camera.follow(frame)
         x, y = (0, 0) if step is None else (x + step[0], y + step[1])
         far = step and abs(x - stretch.cameras[0][0]) + abs(y - stretch.cameras[0][1]) > _WIDEST_TRAVEL
         if step is None or far or len(stretch.frames) == _STRETCH:
             if len(stretch.frames) >= _FEWEST_LAYERS:
                 yield stretch
-            stretch = Stretch(stretch.scene + (step is None), number)
+            stretch = Stretch(stretch.scene + (step is None))
         stretch.frames.append(frame)
         stretch.cameras.append((x, y))
     if len(stretch.frames) >= _FEWEST_LAYERS:

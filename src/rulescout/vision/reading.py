@@ -1,15 +1,20 @@
 """The frames of a video, a GIF or a folder of pictures, one at a time and as they were saved."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
 from rulescout.core.errors import InputError
+
+if TYPE_CHECKING:
+    from av import VideoFrame
+    from av.container import InputContainer
 
 Frame = NDArray[np.uint8]
 """Rows by columns by three colours."""
@@ -18,6 +23,7 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff", 
 # Formats in which FFmpeg follows links to other files and addresses, or draws a text file as a picture.
 _NO_VIDEOS = ("tty", "hls", "concat", "dash", "bin", "idf", "xbin", "adf")
 _USUAL_RATE = 60.0
+_PLANAR = ("yuv420p", "yuv422p", "yuv444p")
 
 
 class Source(Protocol):
@@ -73,7 +79,7 @@ class Video:
 
         self.name, self.damage, self._path = str(path), "", path
         try:
-            with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as movie:
+            with self._opened() as movie:
                 if movie.format.name in _NO_VIDEOS or not movie.streams.video:
                     raise InputError("is not a video", path)
                 stream = movie.streams.video[0]
@@ -88,17 +94,40 @@ class Video:
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}", path) from None
 
-    def __iter__(self) -> Iterator[Frame]:
+    @contextmanager
+    def _opened(self) -> Iterator["InputContainer"]:
         import av
 
-        count, broken, size, time = 0, False, None, 0.0
-        with self._path.open("rb") as file, av.open(file, "r") as movie:
+        with (
+            self._path.open("rb") as file,
+            av.open(file, "r", options={"protocol_whitelist": "none"}) as movie,
+        ):
+            yield movie
+
+    def __iter__(self) -> Iterator[Frame]:
+        return self.frames()
+
+    def frames(self, shrink: Callable[[Frame], Frame] | None = None) -> Iterator[Frame]:
+        """`shrink` is applied to each plane, where it can be: converting all of a large frame is slow."""
+        from av.video.reformatter import VideoReformatter
+
+        convert, size = VideoReformatter().reformat, None
+        for frame in self._decoded():
+            size = size or (frame.width, frame.height)
+            if shrink and frame.format.name in _PLANAR and size == (frame.width, frame.height):
+                yield np.asarray(convert(_shrunk(frame, shrink), format="rgb24").to_ndarray(), np.uint8)
+            else:
+                whole = np.asarray(convert(frame, *size, "rgb24").to_ndarray(), np.uint8)
+                yield shrink(whole) if shrink else whole
+
+    def _decoded(self) -> Iterator["VideoFrame"]:
+        import av
+
+        count, broken, time = 0, False, 0.0
+        with self._opened() as movie:
             try:
                 for frame in movie.decode(video=0):
-                    size = size or (frame.width, frame.height)
-                    yield np.asarray(
-                        frame.to_ndarray(width=size[0], height=size[1], format="rgb24"), np.uint8
-                    )
+                    yield frame
                     count, time = count + 1, frame.time or 0
             except av.FFmpegError:
                 broken = True
@@ -107,6 +136,13 @@ class Video:
         # With a variable rate there are fewer frames than the rate promises, but they last as long.
         if broken or max(count, time * self.rate) < 0.98 * self._promised - 2:
             self.damage = f"it is cut off or damaged, so only its first {count:,} frames were used"
+
+
+def _shrunk(frame: "VideoFrame", shrink: Callable[[Frame], Frame]) -> "VideoFrame":
+    planes = (np.frombuffer(p, np.uint8).reshape(p.height, -1)[:, : p.width] for p in frame.planes)  # type: ignore[call-overload]
+    small = frame.from_ndarray(np.array(list(map(shrink, planes))), "yuv444p")
+    small.colorspace, small.color_range = frame.colorspace, frame.color_range
+    return small
 
 
 def open_source(path: Path) -> Source:
