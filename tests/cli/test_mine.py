@@ -85,7 +85,7 @@ def test_bad_input_is_named(command, arguments, cause):
 
 
 def test_the_papers_kernels_are_not_loaded_until_they_are_used():
-    modules = "rulescout.cli.main, rulescout.cli.run, rulescout.studies.evaluating.entrants"
+    modules = "rulescout.cli.main, rulescout.studies.lessons, rulescout.studies.evaluating.entrants"
     imports = f"import sys, {modules}; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", imports], capture_output=True, text=True, check=True
