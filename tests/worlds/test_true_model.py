@@ -81,7 +81,7 @@ def test_spawning_without_end_stops_at_the_limit(sketch):
 def test_setting_timers_without_end_is_an_error(sketch):
     rule = "clock clock > addTimer ftype=undoAll timer=500"
     game = sketch("clock > Immovable", rule, "A2", mapping="2 >" + " clock" * 300)
-    with pytest.raises(InputError, match="over 40,000 sprites and timers"):
+    with pytest.raises(InputError, match="limit of 40,000 sprites and timers"):
         game.wait(1)
 
 
