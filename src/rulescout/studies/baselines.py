@@ -10,9 +10,8 @@ from rulescout.agents.chance import roam
 from rulescout.agents.view import OutOfMovesError, Referee, View
 from rulescout.core.errors import InputError
 from rulescout.core.trace import Trace
-from rulescout.core.world import World
 from rulescout.studies.standard import MOVES, learning_seed, split_levels
-from rulescout.worlds.make import make
+from rulescout.worlds.make import Game, make
 
 if TYPE_CHECKING:
     from rulescout.learning.bases.forward import ForwardModel
@@ -37,7 +36,7 @@ def baseline(name: str) -> Baseline:
 
 
 def approximate(
-    world: World | Trace, levels: Sequence[int] | None = None, moves: int = MOVES, seed: int = 0
+    world: Game | Trace, levels: Sequence[int] | None = None, moves: int = MOVES, seed: int = 0
 ) -> "ForwardModel":
     """The three knowledge bases, from a trace or from random play of `levels` (the first three)."""
     from rulescout.learning.bases.forward import ForwardModel
@@ -46,5 +45,6 @@ def approximate(
         return ForwardModel.of(world)
     if moves < 0:
         raise InputError(f"moves cannot be negative, as {moves} is")
+    world = make(world)
     referee = Referee(world, split_levels(world)[0] if levels is None else levels, moves, learning_seed(seed))
     return ForwardModel.of(roam(referee.view, moves, seed))
