@@ -43,7 +43,7 @@ def python_entry(function: Function) -> Function:
 
 
 def typed_entry(signature: Any) -> Callable[[Function], Function]:
-    """Compile, at import, a kernel that is passed a simulator's functions. It may allocate."""
+    """Compile, at import, a kernel that may allocate, and may be passed a simulator's functions."""
 
     def decorate(function: Function) -> Function:
         return cast(Function, TypedEntry(function, signature))

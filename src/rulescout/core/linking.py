@@ -79,8 +79,11 @@ class TypedEntry(Entry):
         super().__init__(function)
         self.compile(signature)
         self.disable_compile()
+        self._takes_functions = any(isinstance(kind, types.FunctionType) for kind in self.signatures[0])
 
     def __call__(self, *arguments: Any) -> Any:
+        if not self._takes_functions:
+            return super().__call__(*arguments)
         # Numba runs Python code to pass a function to a kernel, and crashes if that code is interrupted.
         with uninterrupted():
             return super().__call__(*arguments)

@@ -26,6 +26,7 @@ from rulescout.learning.case import (
     Case,
 )
 from rulescout.learning.meetings import face, meet_all, sweep
+from rulescout.learning.nearby import Nearby
 from rulescout.learning.places import (
     END,
     START,
@@ -105,14 +106,15 @@ def find_cases(
     met_before: NDArray[np.int64],
     met_after: NDArray[np.int64],
     places: Sequence[Places],
+    index: Nearby,
     out: Sequence[Case],
 ) -> None:
-    """Fill in one zeroed case for each earlier track. `places` is scratch.
+    """Fill in one zeroed case for each earlier track. `places` and `index` are scratch.
 
     `met_before` and `met_after` carry, for each track, what it met at its latest step.
     """
     place_all(tick, breeds, roles, places)
-    meet_all(tick, roles, places, out)
+    meet_all(tick, roles, places, index, out)
     player = 1 << tick.before[tick.avatar, KIND] if tick.avatar >= 0 else 0
     if player and tick.before[tick.avatar, HEADING] != NO_WAY:
         face(tick, roles, places, out)

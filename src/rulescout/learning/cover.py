@@ -5,10 +5,14 @@ from math import log2
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 from numpy.typing import NDArray
+
+from rulescout.core.kernel import typed_entry
 
 Truth = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+Counts = NDArray[np.int64]
 
 # What it costs, in bits, to say that a rule holds only by chance. Games are mostly not like that.
 _CHANCE_BITS = 12
@@ -29,12 +33,12 @@ class Test(NamedTuple):
 
 class Examples(NamedTuple):
     positive: Truth
-    weight: NDArray[np.int64]
+    weight: Counts
     surprise: float
     """The bits that each positive example costs while no rule explains it."""
-    events: NDArray[np.int64] | None = None
+    events: Counts = np.zeros(0, np.int64)
     """If several examples may claim one event: the number of each one's event,"""
-    room: NDArray[np.int64] | None = None
+    room: Counts = np.zeros(0, np.int64)
     """and by that number, how many of the claims can be true."""
 
 
@@ -51,15 +55,30 @@ class Clause(NamedTuple):
         return self.hits / (self.hits + self.misses)
 
 
+_NUMBERS = types.int64[::1]
+
+
+@typed_entry((types.boolean[::1], _NUMBERS, _NUMBERS, _NUMBERS, _NUMBERS))
+def _count(
+    positive: Truth, weight: Counts, events: Counts, room: Counts, covered: Indices
+) -> tuple[int, int]:
+    """The weight of the covered examples that are hits, and of all. It leaves `room` as it was."""
+    hits = total = 0
+    for row in covered:
+        total += weight[row]
+        if positive[row] and len(events):
+            hits += min(max(room[events[row]], 0), weight[row])
+            room[events[row]] -= weight[row]
+        elif positive[row]:
+            hits += weight[row]
+    for row in covered if len(events) else covered[:0]:
+        if positive[row]:
+            room[events[row]] += weight[row]
+    return hits, total
+
+
 def _clause(examples: Examples, labels: tuple[Any, ...], cost: float, covered: Indices) -> Clause:
-    weight = examples.weight[covered]
-    hits, total = int(weight[examples.positive[covered]].sum()), int(weight.sum())
-    if examples.events is not None and examples.room is not None:
-        shown = covered[examples.positive[covered]]
-        events, which = np.unique(examples.events[shown], return_inverse=True)
-        hits = int(
-            np.clip(examples.room[events], 0, np.bincount(which, examples.weight[shown], len(events))).sum()
-        )
+    hits, total = _count(examples.positive, examples.weight, examples.events, examples.room, covered)
     misses = total - hits
     noise = 0.0
     if hits and misses:

@@ -12,6 +12,7 @@ from rulescout.core.vocabulary import Vocabulary
 from rulescout.learning.case import CASE
 from rulescout.learning.cases import find_cases
 from rulescout.learning.lens import Lens
+from rulescout.learning.nearby import nearby
 from rulescout.learning.places import PLACES, Tick
 from rulescout.learning.steps import PLAYER, STEP, find_steps
 from rulescout.learning.tally import Records, Tally
@@ -116,7 +117,7 @@ class Evidence:
         self._appeared |= int(_BITS[born > 0].sum())
         self._vanished |= int(_BITS[counts0 + born > counts].sum())
         steps: Records = np.empty(len(after) + 1, STEP)
-        movers = np.empty(len(after), np.int32)
+        movers = nearby(len(after), *screen)
         facing = FACINGS.get(seen.facing, NO_WAY)
         count = find_steps(
             before, after, avatar_after, seen.tick, seen.cell, button, facing, movers, self.pursuits, steps
@@ -141,9 +142,11 @@ class Evidence:
             self._met = np.zeros(len(tick.after), np.int64)
             self.latest = np.zeros(len(tick.before), CASE)
             places: Records = np.empty(len(tick.before), PLACES)
-            find_cases(
-                tick, self._lens.breeds(tick.cell), self._lens.roles, met, self._met, places, self.latest
+            breeds, index = (
+                self._lens.breeds(tick.cell),
+                nearby(len(places), tick.width, tick.height, tick.cell),
             )
+            find_cases(tick, breeds, self._lens.roles, met, self._met, places, index, self.latest)
             self._cases.add(self.latest)
         self._digested = len(self._ticks)
         return len(self._cases.records)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from rulescout.core.kernel import Words, kernel, routine
 from rulescout.core.observation import KIND, H, W, X, Y
 from rulescout.learning.case import Case
+from rulescout.learning.nearby import Nearby, around, enlist
 from rulescout.learning.places import (
     START,
     Places,
@@ -112,22 +113,28 @@ def _witness(tick: Tick, case: Case, then: Words, at: Places, born: Words, shot:
 
 
 @kernel
-def meet_all(tick: Tick, roles: Roles, places: Sequence[Places], out: Sequence[Case]) -> None:
+def meet_all(tick: Tick, roles: Roles, places: Sequence[Places], index: Nearby, out: Sequence[Case]) -> None:
     before = tick.before
     for row in range(len(before)):
+        enlist(index, row, places[row].left, places[row].top, places[row].right, places[row].bottom)
+    for row in range(len(before)):
+        at = places[row]
         if not among(before[row, KIND], roles.lively):
             continue
-        _meet_edge(tick, out[row], before[row], places[row])
-        for other in range(len(before)):
-            if _near(places[row], places[other]) and other != row:
-                _meet(out[row], before[row], places[row], before[other], places[other])
+        _meet_edge(tick, out[row], before[row], at)
+        for found in range(around(index, at.left, at.top, at.right, at.bottom)):
+            other = index.found[found]
+            if _near(at, places[other]) and other != row:
+                _meet(out[row], before[row], at, before[other], places[other])
                 if not among(before[other, KIND], roles.lively):
-                    _meet(out[other], before[other], places[other], before[row], places[row])
-    for index in range(len(tick.after)):
-        born = tick.after[index]
-        if born[BEFORE] >= 0 or index == tick.avatar_after:
+                    _meet(out[other], before[other], places[other], before[row], at)
+    for later in range(len(tick.after)):
+        born = tick.after[later]
+        if born[BEFORE] >= 0 or later == tick.avatar_after:
             continue
-        for row in range(len(before)):
+        x, y, cell = born[X], born[Y], tick.cell
+        for found in range(around(index, x - cell, y - cell, x + born[W] + cell, y + born[H] + cell)):
+            row = index.found[found]
             _witness(tick, out[row], before[row], places[row], born, among(born[KIND], roles.shots))
 
 

@@ -180,7 +180,7 @@ def _bound(at: Places, width: int, height: int) -> None:
     at.left = at.top = 1 << 30
     at.right = at.bottom = -(1 << 30)
     for place in range(7):
-        if (at.early | at.loose) >> place & 1:
+        if (at.early | at.loose | 1 << START) >> place & 1:
             at.left, at.right = min(at.left, at.x[place]), max(at.right, at.x[place] + width)
             at.top, at.bottom = min(at.top, at.y[place]), max(at.bottom, at.y[place] + height)
 

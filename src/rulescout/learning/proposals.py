@@ -48,8 +48,9 @@ class Proposal:
         if self._word in BIRTHS:
             # But a birth has one cause, and a second rule for it would make twins.
             self._counted = unspent
+            events, room = map(np.ascontiguousarray, (option.events, unexplained))
             examples = Examples(
-                option.positive, option.cases["count"] * unspent, option.surprise, option.events, unexplained
+                option.positive, option.cases["count"] * unspent, option.surprise, events, room
             )
         self.clause = best_clause(examples, self._triggers(), self._conditions, self._acceptable)
 

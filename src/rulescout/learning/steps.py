@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from rulescout.core.kernel import Words, entry, kernel
 from rulescout.core.observation import KIND, H, W, X, Y
+from rulescout.learning.nearby import Nearby, around, enlist
 from rulescout.learning.tally import counted
 from rulescout.rules.layout import MOST_KINDS, NO_WAY, across, along, way_of
 from rulescout.rules.moves import ways_between
@@ -62,13 +63,16 @@ def covers(one: Words, x: int, y: int, other: Words, other_x: int, other_y: int)
 
 
 @kernel
-def _note_shovers(step: Step, row: int, before: Words, after: Words, movers: Words, count: int) -> None:
+def _note_shovers(step: Step, row: int, before: Words, after: Words, movers: Nearby) -> None:
     then = before[after[row, BEFORE]]
     step.shovers = step.riders = 0
-    for index in range(count):
-        other = after[movers[index]]
+    moved = step.dx != 0 or step.dy != 0
+    for index in range(
+        around(movers, then[X], then[Y], then[X] + then[W], then[Y] + then[H]) if moved else 0
+    ):
+        other = after[movers.found[index]]
         was = before[other[BEFORE]]
-        alike = other[X] - was[X] == step.dx and other[Y] - was[Y] == step.dy and movers[index] != row
+        alike = other[X] - was[X] == step.dx and other[Y] - was[Y] == step.dy and movers.found[index] != row
         if alike and covers(then, then[X], then[Y], other, other[X], other[Y]):
             step.shovers |= 1 << was[KIND]
             step.riders |= (covers(then, then[X], then[Y], was, was[X], was[Y])) << was[KIND]
@@ -140,6 +144,12 @@ def _note_replaced_load(before: Words, after: Words, avatar: int, cell: int, ste
     return load >= 0
 
 
+@kernel
+def _took_part(now: Words, tick: int, steered: bool) -> bool:
+    found: bool = now[BEFORE] >= 0 and (now[MOVED] == tick or steered)
+    return found
+
+
 @entry
 def find_steps(
     before: Words,
@@ -149,18 +159,20 @@ def find_steps(
     cell: int,
     button: int,
     facing: int,
-    movers: Words,
+    movers: Nearby,
     pursuits: NDArray[np.int64],
     out: Sequence[Step],
 ) -> int:
     """Write the steps between two sets of tracks, and return their number. `movers` is scratch."""
+    for row in range(len(after)):
+        now = after[row]
+        if _took_part(now, tick, row == avatar):
+            enlist(movers, row, now[X], now[Y], now[X] + now[W], now[Y] + now[H])
     count = 0
     for row in range(len(after)):
-        if after[row, BEFORE] >= 0 and (after[row, MOVED] == tick or row == avatar):
-            movers[count] = row
-            count += 1
-    for index in range(count):
-        row, step = movers[index], out[index]
+        if not _took_part(after[row], tick, row == avatar):
+            continue
+        step, count = out[count], count + 1
         now, then = after[row], before[after[row, BEFORE]]
         step.kind, step.cell, step.heading, step.count = then[KIND], cell, then[HEADING], 1
         step.dx, step.dy = now[X] - then[X], now[Y] - then[Y]
@@ -174,7 +186,7 @@ def find_steps(
         step.launch = then[LAUNCH] if then[MOVED] == NEVER else NO_WAY
         step.earlier = then[PRESSED] if row == avatar else -1
         step.path = _path(step, then, before) if row == avatar else 0
-        _note_shovers(step, row, before, after, movers, count if step.dx or step.dy else 0)
+        _note_shovers(step, row, before, after, movers)
         seen = pursuits[step.kind, PLAYER, 0]
         if row != avatar and step.way != NO_WAY and seen[FITS] + seen[MISSES] < _ENOUGH_PURSUITS:
             _note_pursuits(step, row, then, after, avatar, pursuits)

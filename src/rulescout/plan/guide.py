@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from rulescout.core.kernel import Words, kernel, routine
 from rulescout.core.simulator import Objects, header, mix
-from rulescout.plan.terrain import BARRIER, Terrain, cell_of, distance, for_pushing, terrain
+from rulescout.plan.terrain import BARRIER, FAR, Terrain, cell_of, distance, for_pushing, terrain
 
 # What a kind is to the search, as bits.
 SOUGHT, CARGO, DEPOT, PLACED = 1, 2, 4, 8
-_NONE = 1 << 30
+# How far to look for the nearest goal, until one is found.
+_REACHES = (12, 40, BARRIER - 1, FAR)
 
 
 class Guide(NamedTuple):
@@ -78,12 +79,15 @@ class Appraisal(NamedTuple):
 def _nearest(guide: Guide, rows: Words, count: int, start: int, role: int) -> float:
     """The steps from one object to the nearest that has a role, or 0 if none has."""
     ground, x, y = guide.haulage if role == DEPOT else guide.ground, rows[start, 1], rows[start, 2]
-    source, least, nearest = cell_of(ground, x, y), _NONE, -1
-    for row in range(1, count):
-        if guide.roles[rows[row, 0]] & role and row != start:
-            length = distance(ground, source, cell_of(ground, rows[row, 1], rows[row, 2]))
-            if length < least:
-                least, nearest = length, row
+    source, least, nearest = cell_of(ground, x, y), FAR, -1
+    for reach in _REACHES:
+        for row in range(1, count):
+            if guide.roles[rows[row, 0]] & role and row != start:
+                length = distance(ground, source, cell_of(ground, rows[row, 1], rows[row, 2]), reach)
+                if length < least:
+                    least, nearest = length, row
+        if nearest >= 0:
+            break
     if nearest < 0:
         return 0.0
     # Pixels break ties within a cell, which matters to slow movers.

@@ -10,7 +10,7 @@ from rulescout.rules.layout import across, along
 
 # The cost of crossing what cannot be crossed. It is finite, so that a walled-off goal still has a direction.
 BARRIER = 1000
-_FAR = 1 << 30
+FAR = 1 << 30
 # Distances are kept from this many cells at a time, so that memory grows with a level's area, not its square.
 _MOST_SOURCES = 1024
 
@@ -29,6 +29,7 @@ class Terrain(NamedTuple):
     """Rows of a cell and a cell that it leads to."""
     distances: Words
     sources: Words
+    """For each row of distances: the cell that it is from, and up to what length it is filled in."""
     queue: Words
     pushed: bool
     """The paths are for something that is pushed, so each step needs room behind it."""
@@ -46,7 +47,7 @@ def terrain(costs: Words, cell: int, ways: int = 0b1111, jumps: Words | None = N
         costs.ravel(),
         np.empty((0, 2), np.int32) if jumps is None else jumps,
         np.empty((kept, costs.size), np.int32),
-        np.full(kept, -1, np.int32),
+        np.full((kept, 2), -1, np.int32),
         np.zeros((2, costs.size), np.int32),
         False,
     )
@@ -88,8 +89,8 @@ def _beside(ground: Terrain, cell: int, way: int) -> int:
 
 
 @kernel
-def _offer(ground: Terrain, distances: Words, cell: int, length: int, tail: int) -> int:
-    if length >= distances[cell]:
+def _offer(ground: Terrain, distances: Words, cell: int, length: int, reach: int, tail: int) -> int:
+    if length >= distances[cell] or length > reach:
         return tail
     distances[cell] = length
     if ground.queue[1, cell]:
@@ -99,10 +100,10 @@ def _offer(ground: Terrain, distances: Words, cell: int, length: int, tail: int)
 
 
 @routine
-def _spread(ground: Terrain, source: int, distances: Words) -> None:
+def _spread(ground: Terrain, source: int, reach: int, distances: Words) -> None:
     for cell in range(len(distances)):
-        distances[cell] = _FAR
-    head, tail = 0, _offer(ground, distances, source, 0, 0)
+        distances[cell] = FAR
+    head, tail = 0, _offer(ground, distances, source, 0, reach, 0)
     while head < tail:
         cell = ground.queue[0, head % len(distances)]
         ground.queue[1, cell] = 0
@@ -110,22 +111,23 @@ def _spread(ground: Terrain, source: int, distances: Words) -> None:
         toll = 1 if cell == source else ground.costs[cell]
         for jump in range(len(ground.jumps)):
             if ground.jumps[jump, 0] == cell:
-                tail = _offer(ground, distances, ground.jumps[jump, 1], distances[cell], tail)
+                tail = _offer(ground, distances, ground.jumps[jump, 1], distances[cell], reach, tail)
                 toll = 1 if cell == source else BARRIER
         for way in range(4):
             ahead, behind = _beside(ground, cell, way), _beside(ground, cell, way ^ 2)
             cramped = ground.pushed and (behind < 0 or ground.costs[behind] >= BARRIER)
             against = BARRIER if cramped or not ground.ways >> way & 1 else 0
             if ahead >= 0:
-                tail = _offer(ground, distances, ahead, distances[cell] + toll + against, tail)
+                tail = _offer(ground, distances, ahead, distances[cell] + toll + against, reach, tail)
 
 
 @kernel
-def distance(ground: Terrain, source: int, target: int) -> int:
+def distance(ground: Terrain, source: int, target: int, reach: int = FAR) -> int:
+    """Beyond `reach` it may be given as FAR. A short reach spares searching all of a large level."""
     kept = source & (_MOST_SOURCES - 1)
-    if ground.sources[kept] != source:
-        ground.sources[kept] = source
-        _spread(ground, source, ground.distances[kept])
+    if ground.sources[kept, 0] != source or ground.sources[kept, 1] < reach:
+        ground.sources[kept, 0], ground.sources[kept, 1] = source, reach
+        _spread(ground, source, reach, ground.distances[kept])
     found: int = ground.distances[kept, target]
     return found
 
