@@ -55,6 +55,8 @@ def run(errand: Errand, unwanted: Callable[[], bool]) -> Reply:
             return Reply(refusal=f"a worker cannot be started on {node()}: {error}")
         reply = worker.run(errand, unwanted)
         if worker.alive:
+            if reply.error and not worker.began:  # Such as a full disk, or a broken install.
+                reply = Reply(refusal=f"a worker on {node()} cannot get ready: {reply.error}")
             if reply.refusal or worker.memory() > min(_RETIRING_SIZE, errand.limits.memory * GIGABYTE / 2):
                 worker.stop()
             else:

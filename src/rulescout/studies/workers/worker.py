@@ -21,6 +21,7 @@ from rulescout.studies.workers.errands import Errand, Reply
 
 GIGABYTE = 2**30
 _LOOK_SECONDS, _CENSUS_SECONDS = 0.1, 3
+_READYING_SECONDS = 3600  # No compile takes nearly so long.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -90,7 +91,7 @@ class Worker:
         """Wait for the reply. If there can be none, the process is stopped and the reply says why."""
         self._send(errand)
         self.began = watched = False
-        silence, looked = 0.0, time.monotonic()
+        silence, readying, looked = 0.0, 0.0, time.monotonic()
         while True:
             with suppress(Empty):
                 message = self._messages.get(timeout=_LOOK_SECONDS)
@@ -104,15 +105,18 @@ class Worker:
                 looked += passed
                 # A long gap means that the machine slept, which is no fault of the game.
                 silence += watched * min(passed, 1)
-                if cause := self._fault(errand, silence) or ("cancelled" if unwanted() else None):
+                readying += (not watched) * min(passed, 1)
+                if cause := self._fault(errand, silence, readying) or ("cancelled" if unwanted() else None):
                     self.stop()
                     return Reply(error=cause)
 
-    def _fault(self, errand: Errand, silence: float) -> str | None:
+    def _fault(self, errand: Errand, silence: float, readying: float) -> str | None:
         if (status := self._process.poll()) is not None and self._messages.empty():
             return _death(status)
         if silence > errand.limits.timeout:
             return f"timed out: it hung for {errand.limits.timeout:g} s without a move (--timeout)"
+        if readying > _READYING_SECONDS:
+            return f"timed out: it spent {_READYING_SECONDS} s on getting ready"
         if self.memory() > errand.limits.memory * GIGABYTE:
             return f"out of memory: it took over {errand.limits.memory:g} GB (--memory)"
         return None
