@@ -1,20 +1,24 @@
 """The work of `rulescout watch`: learn, save, show, test and play."""
 
 import json
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 from rulescout.cli.folders import PAGE, Saving, claim_folder
 from rulescout.cli.options import check_free
-from rulescout.cli.screen import err, out, progress, show_table
+from rulescout.cli.screen import err, out, progress, show_table, stages
 from rulescout.core.files import check_writable
 from rulescout.report import footage
-from rulescout.studies.video.attempts import MOST_BLIND, MOST_PLANNED, Attempts, count_attempts
 from rulescout.studies.video.scoring import BEST, HELD, PRIOR, STEADY, WAYS, Scores, Trial
-from rulescout.studies.video.watching import Watched, check_test, watch
-from rulescout.vision.reading import Frame
+from rulescout.studies.video.watching import Watched, is_bundled, is_table, open_test, watch
 from rulescout.vision.sheet import save_sprites
-from rulescout.worlds.ridge.game import NAME
+
+if TYPE_CHECKING:
+    from rulescout.studies.video.attempts import Attempts
+
+T = TypeVar("T")
 
 _RULES, _SPRITES, _OVERLAY, _FORESEEN = "game.rules", "sprites", "overlay.mp4", "predicted.mp4"
 _FILES = _RULES, f"{_SPRITES}/*.png", _OVERLAY, _FORESEEN, PAGE
@@ -22,7 +26,7 @@ _UNSEEN_LEVEL = 4
 _HEADER = "Next frame foreseen by", "pixels wrong", "objects off by over a pixel"
 
 
-def _counted(frames: Iterable[Frame], doing: str) -> Iterator[Frame]:
+def _counted(frames: Iterable[T], doing: str) -> Iterator[T]:
     with progress() as bars:
         task = bars.add_task(doing, total=None, unit="frames")
         for frame in frames:
@@ -32,12 +36,12 @@ def _counted(frames: Iterable[Frame], doing: str) -> Iterator[Frame]:
 
 def _learn(videos: Sequence[str], sprites: Path | None) -> Watched:
     with progress() as bars:
-        task, stages = bars.add_task("Reading", total=None, unit="frames"), set[str]()
+        task, begun = bars.add_task("Reading", total=None, unit="frames"), set[str]()
 
         def note(doing: str, frames: int) -> None:
-            if doing not in stages and frames:
+            if doing not in begun and frames:
                 bars.update(task, completed=0)
-            stages.add(doing)
+            begun.add(doing)
             bars.update(task, description=doing, advance=frames)
 
         return watch(*videos, sprites=sprites, progress=note)
@@ -48,14 +52,7 @@ def _rows(scores: Scores) -> list[list[str]]:
     return [[way, *("-" if share is None else f"{share:.2%}" for share in shares)] for way, *shares in pairs]
 
 
-def _verdict(attempts: Attempts) -> str:
-    learned, true = (f"{n or f'over {MOST_PLANNED}'}" for n in (attempts.learned, attempts.true))
-    blind = f"{attempts.model_free:,}" if attempts.model_free else f"over {MOST_BLIND:,}"
-    agents = f"{learned} on these rules, {true} on the true engine, {blind} model-free"
-    return f"Attempts to finish unseen level {attempts.level}: {agents}"
-
-
-def _facts(watched: Watched, scores: Scores | None, attempts: Attempts | None) -> dict[str, object]:
+def _facts(watched: Watched, scores: Scores | None, attempts: "Attempts | None") -> dict[str, object]:
     facts: dict[str, object] = {
         "video": watched.name,
         "frames": len(watched.moments),
@@ -82,59 +79,71 @@ def view(
     if chosen and chosen.is_dir():
         check_free((path for file in _FILES for path in chosen.glob(file)), overwrite)
     if test:
-        check_test(videos[0], test)
+        open_test(test, is_table(videos[0]))  # A bad one should be refused before the work.
     # The folder is named after the footage, so it is made later. Its nearest parent can be tried now.
     home = (chosen or Path("runs")).absolute()
     check_writable(next(folder for folder in (home, *home.parents) if folder.exists()) / _RULES)
     watched = _learn(videos, sprites)
     with Saving(claim_folder(watched.name, chosen, _FILES, overwrite)) as saving:
-        _finish(watched, sprites, test, movies, saving, as_json)
+        _save_lesson(watched, sprites, movies, saving, as_json)
+        scores = _test(watched, test, movies, saving) if test else None
+        attempts = _attempts(watched) if is_bundled(videos[0]) else None
+        _conclude(watched, scores, attempts, saving, as_json)
 
 
-def _finish(
-    watched: Watched, sprites: Path | None, test: str | None, movies: bool, saving: Saving, as_json: bool
-) -> None:
-    folder, scores, attempts = saving.folder, None, None
+def _save_lesson(watched: Watched, sprites: Path | None, movies: bool, saving: Saving, as_json: bool) -> None:
     with saving.file(_RULES) as path:
         watched.rulebook.save(path)
     if not as_json:
         out.print(f"Watched {len(watched.moments):,} frames in {watched.seconds:.1f} s\n")
         out.print("\n".join(watched.rulebook.lines()) + "\n")
-    if watched.footage and not (sprites and sprites.resolve() == (folder / _SPRITES).resolve()):
+    if watched.footage and not (sprites and sprites.resolve() == (saving.folder / _SPRITES).resolve()):
         with saving.file(f"{_SPRITES}/") as path:
             save_sprites(((f"{kind}_{n}", look) for kind, n, look in footage.named_looks(watched)), path)
     if movies:
-        rate = watched.footage[0].rate / watched.footage[0].skip if watched.footage else 30
         with saving.file(_OVERLAY) as path:
-            footage.save_frames(_counted(footage.overlay(watched), "Drawing the overlay"), path, rate)
-    if test:
-        if movies and watched.footage:
-            trial = Trial(watched, test)
-            with saving.file(_FORESEEN) as path:
-                footage.save_frames(_counted(footage.side_by_side(trial), "Testing"), path, trial.rate)
-        if _FORESEEN not in saving.names:
-            trial = Trial(watched, test)
-            trial.run()
-        scores = trial.scores
-        watched.notes += scores.notes
-    if watched.footage and watched.footage[0].source.name == NAME and not Path(NAME).exists():
-        attempts = count_attempts(watched, _UNSEEN_LEVEL)
+            footage.save_frames(_counted(footage.overlay(watched), "Drawing the overlay"), path, watched.rate)
+
+
+def _test(watched: Watched, test: str, movies: bool, saving: Saving) -> Scores:
+    if movies and watched.footage:
+        trial = Trial(watched, test)
+        with saving.file(_FORESEEN) as path:
+            footage.save_frames(_counted(footage.side_by_side(trial), "Testing"), path, trial.rate)
+            return trial.scores
+    trial = Trial(watched, test)
+    deque(_counted(trial, "Testing"), maxlen=0)
+    return trial.scores
+
+
+def _attempts(watched: Watched) -> "Attempts":
+    from rulescout.studies.video.attempts import count_attempts  # It loads a planner.
+
+    with stages() as tell:
+        tell("Playing an unseen level")
+        return count_attempts(watched, _UNSEEN_LEVEL)
+
+
+def _conclude(
+    watched: Watched, scores: Scores | None, attempts: "Attempts | None", saving: Saving, as_json: bool
+) -> None:
+    watched.notes += scores.notes if scores else []
     figures = {"frames": f"{len(watched.moments):,}", "CPU seconds": f"{watched.seconds:.1f}"}
     page = footage.page_of(watched, figures | {"conditions a rule": f"{watched.mean_conditions:.1f}"})
     if scores:
         page.add_table("Test", _HEADER, _rows(scores))
     if attempts:
-        page.add("Test", "text", lines=[_verdict(attempts)])
+        page.add("Test", "text", lines=[attempts.verdict])
     with saving.file(PAGE) as path:
         page.save(path)
     for note in watched.notes:
         err.print(f"note: {note}")
     if as_json:
-        print(json.dumps(_facts(watched, scores, attempts) | {"folder": str(folder)}))
+        print(json.dumps(_facts(watched, scores, attempts) | {"folder": str(saving.folder)}))
         return
     if scores:
         show_table(_HEADER, _rows(scores))
         out.print()
     if attempts:
-        out.print(_verdict(attempts))
+        out.print(attempts.verdict)
     out.print(saving.summary)

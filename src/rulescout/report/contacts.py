@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,7 +15,8 @@ from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.comparing.topics import powers, topics_of
 from rulescout.vision.moments import CAMERA
 
-_MOST_MOVES = 12_000
+# So many moves are looked through for what met what, or so many pairs of objects.
+_MOST_MOVES, _MOST_PAIRS = 12_000, 200_000_000
 
 
 class Cell(NamedTuple):
@@ -29,8 +30,8 @@ class Contacts(NamedTuple):
     rows: dict[str, list[Cell]]
 
 
-def _note(before: Observation, after: Observation, movers: set[str], met: set[frozenset[str]]) -> None:
-    """Add the kinds that moved or appeared, and what they ended up on."""
+def _note(before: Observation, after: Observation, movers: set[str], met: set[frozenset[str]]) -> int:
+    """Add the kinds that moved or appeared, and what they ended up on. Returns the pairs tried."""
     table, kinds = after.table, after.kinds
     if table.shape == before.table.shape:
         fresh = np.flatnonzero((table != before.table).any(axis=1))
@@ -46,6 +47,7 @@ def _note(before: Observation, after: Observation, movers: set[str], met: set[fr
     movers.update(kinds[kind] for kind in set(own[:, 0, KIND].tolist()))
     pairs = set(zip(own[ones, 0, KIND].tolist(), table[others, KIND].tolist(), strict=True))
     met.update(frozenset((kinds[one], kinds[other])) for one, other in pairs)
+    return int(over.size)
 
 
 def _line(rule: Rule) -> tuple[str, str]:
@@ -62,9 +64,10 @@ def contacts_of(rulebook: Rulebook, episodes: Iterable[Episode]) -> Contacts:
     movers = {kind for kind, motion in rulebook.motion_of.items() if motion.style != "still"}
     movers |= set(rulebook.shoved_by(*rulebook.kinds))
     met: set[frozenset[str]] = set()
-    pairs = [pair for episode in episodes for pair in pairwise(episode.observations)]
-    for before, after in pairs[:_MOST_MOVES]:
-        _note(before, after, movers, met)
+    tried = 0
+    for before, after in islice((pair for e in episodes for pair in pairwise(e.observations)), _MOST_MOVES):
+        if (tried := tried + _note(before, after, movers, met)) > _MOST_PAIRS:
+            break
     topics, players = topics_of(rulebook), rulebook.players
     untested = set(map(frozenset, rulebook.untested))
 

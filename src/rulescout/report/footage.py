@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from rulescout.core.files import replacing
+from rulescout.core.kernel import Words
 from rulescout.core.observation import ID, KIND, H, Observation, X, Y
 from rulescout.core.trace import Episode
 from rulescout.report.movies import write_mp4
@@ -40,27 +41,31 @@ def _label(frame: Frame, text: str, x: int, y: int, colour: tuple[int, int, int]
 
 def save_frames(frames: Iterable[Frame], path: Path, rate: float) -> None:
     with replacing(path) as draft:
-        write_mp4(map(Image.fromarray, frames), draft, max(1, round(rate)))
+        write_mp4(iter(frames), draft, max(1, round(rate)), "ultrafast")  # They may last ten minutes.
+
+
+def _on_screen(moment: Moment) -> Words:
+    """An observation's table: the scenery, then the things that move."""
+    table = np.vstack([moment.scenery, moment.things[1:, : H + 1]])
+    table[:, X : Y + 1] -= moment.camera
+    return table
 
 
 def overlay(watched: Watched) -> Iterator[Frame]:
     """The footage with a box on each object: the player, other movers, solid scenery, other scenery."""
     rulebook, kinds = watched.rulebook, watched.cast.kinds
     solid = {kind for rule in rulebook.rules if rule.is_exception for kind in rule.others}
-    width, height = watched.cast.screen
+    (width, height), players = watched.cast.screen, rulebook.players
     frames: Iterable[Frame] = chain(*watched.footage)
     if not watched.footage:
         frames = (np.full((height, width, 3), 40, np.uint8) for _ in watched.moments)
     for frame, moment in zip(map(_zoomed, frames), watched.moments, strict=False):
-        for key, kind, x, y, w, h in np.vstack([moment.scenery, moment.things[1:, : H + 1]]).tolist():
-            name, (left, top) = kinds[kind], ((x, y) - moment.camera).tolist()
-            colour = (
-                (_SOLID if name in solid else _OTHER)
-                if key < 0
-                else _PLAYER
-                if name in rulebook.players
-                else _MOVER
-            )
+        for key, kind, left, top, w, h in _on_screen(moment).tolist():
+            name = kinds[kind]
+            if key < 0:
+                colour = _SOLID if name in solid else _OTHER
+            else:
+                colour = _PLAYER if name in players else _MOVER
             cv2.rectangle(frame, (left * _ZOOM, top * _ZOOM, w * _ZOOM, h * _ZOOM), colour)
             if key > 0:
                 _label(frame, f"{name} #{key}", left * _ZOOM, top * _ZOOM - 6, colour)
@@ -86,10 +91,9 @@ def named_looks(watched: Watched) -> Iterator[tuple[str, int, Look]]:
 
 
 def _observation(watched: Watched, moment: Moment, ids: dict[tuple[int, ...], int]) -> Observation:
-    cast, table = watched.cast, np.vstack([moment.scenery, moment.things[1:, : H + 1]])
+    cast, table = watched.cast, _on_screen(moment)
     places = map(tuple, moment.scenery[:, KIND : Y + 1].tolist())
     table[: len(moment.scenery), ID] = [ids.setdefault(place, -1 - len(ids)) for place in places]
-    table[:, X : Y + 1] -= moment.camera
     own = (key for key, kind in moment.things[:, :2].tolist() if cast.kinds[kind] in watched.rulebook.players)
     return Observation(table, cast.kinds, *cast.screen, cast.cell, next(own, None))
 
@@ -112,9 +116,8 @@ def page_of(watched: Watched, figures: Mapping[str, str]) -> Page:
     page = Page(watched.name, "watch", watched.rulebook, episodes, pictures)
     page.figures, reckoning = dict(figures), Reckoning(page.film, watched.rulebook, watched.cast)
     if watched.footage:
-        first = watched.footage[0]
-        page.film.rate = first.rate / first.skip
-        page.ground = max(Image.fromarray(list(islice(first, _SETTLED))[-1]).getcolors(1 << 24) or ())[1]
+        page.film.rate, settled = watched.rate, list(islice(watched.footage[0], _SETTLED))[-1]
+        page.ground = max(Image.fromarray(settled).getcolors(settled.size) or ())[1]
     for episode, moments in zip(episodes, stretches, strict=True):
         notes = reckoning.notes(episode, moments)
         page.film.add_reel(episode, f"Stretch {episode.level + 1}: {len(moments):,} frames", notes)

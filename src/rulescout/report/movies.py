@@ -77,15 +77,16 @@ def _write_gif(frames: Iterator[Image.Image], path: Path, fps: int) -> None:
     next(indexed).save(path, "GIF", save_all=True, append_images=indexed, duration=1000 / fps, loop=0)
 
 
-def write_mp4(frames: Iterator[Image.Image], path: Path, fps: int) -> None:
+def write_mp4(frames: Iterator[ArrayLike], path: Path, fps: int, preset: str = "veryfast") -> None:
     import av
 
-    first = next(frames)
+    raw = (av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24") for frame in frames)
+    first = next(raw)
     with path.open("wb") as file, av.open(file, "w", format="mp4") as movie:
-        stream = movie.add_stream("h264", fps, {"preset": "veryfast"})
+        stream = movie.add_stream("h264", fps, {"preset": preset})
         stream.width, stream.height, stream.pix_fmt = first.width, first.height, "yuv420p"
-        for frame in chain([first], frames):
-            movie.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24")))
+        for frame in chain([first], raw):
+            movie.mux(stream.encode(frame))
         movie.mux(stream.encode())
 
 

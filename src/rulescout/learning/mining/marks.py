@@ -20,14 +20,17 @@ _TOUCHES, _COLLISION = int(Attribute.TOUCHES), int(Attribute.COLLISION)
 _BECOMES, _VANISHES, _APPEARS = int(Attribute.BECOMES), int(Attribute.VANISHES), int(Attribute.APPEARS)
 
 # One party to the collisions of a tick. `dx` and `dy` are the step that it may have taken unseen.
+# `next` is another party in the same bin, or -1.
 _PARTY = np.dtype(
-    [(name, "i4") for name in ("kind", "x", "y", "w", "h", "from_x", "from_y", "dx", "dy", "reach")]
+    [(name, "i4") for name in ("kind", "x", "y", "w", "h", "from_x", "from_y", "dx", "dy", "reach", "next")]
     + [(name, "?") for name in ("player", "active", "mobile", "born", "gone", "explained")]
 )
 # How a kind has behaved. `stirred` says that it has moved, come or gone; `dx` and `dy` are its last step.
 _HABIT = np.dtype([(name, "i4") for name in ("stirred", "steps", "turns", "dx", "dy")])
 # A kind that turns once in so many steps is a wanderer.
 _STEPS_A_TURN = 8
+# Parties are sorted into bins by place, so many each way. A larger level wraps round.
+_BINS = 64
 
 
 class Scratch(NamedTuple):
@@ -41,6 +44,8 @@ class Scratch(NamedTuple):
     marked: NDArray[np.int64]
     """For each code, the latest moment that has it."""
     habits: NDArray[Any]
+    bins: Words
+    """The first party in each, or -1."""
 
 
 def scratch(objects: int, old: Scratch | None = None) -> Scratch:
@@ -48,7 +53,7 @@ def scratch(objects: int, old: Scratch | None = None) -> Scratch:
     tracks, parties = np.zeros((2, objects, COLUMNS), np.int32), np.zeros(2 * objects, _PARTY)
     if old is None:
         last, habits = np.array([0, 0, -1], np.int32), np.zeros(EDGE_KIND, _HABIT)
-        return Scratch(tracks, last, parties, np.full(CODES, -1), habits)
+        return Scratch(tracks, last, parties, np.full(CODES, -1), habits, np.full(_BINS**2, -1, np.int32))
     tracks[:, : old.tracks.shape[1]] = old.tracks
     return old._replace(tracks=tracks, parties=parties)
 
@@ -137,20 +142,48 @@ def _mark_meeting(marks: Marks, work: Scratch, number: int, a: Any, b: Any) -> N
 
 
 @kernel
+def _bin(party: Any, shift: int, neighbour: int) -> int:
+    """One of the nine bins around a party, each 2**shift wide. Its own is number 4."""
+    column, row = (party.x >> shift) + neighbour % 3 - 1, (party.y >> shift) + neighbour // 3 - 1
+    return int((row & _BINS - 1) * _BINS + (column & _BINS - 1))
+
+
+@kernel
+def _meet(marks: Marks, work: Scratch, number: int, first: int, second: int, guessing: bool) -> None:
+    a, b = work.parties[first], work.parties[second]
+    if guessing:
+        if second != first and _within_reach(a, b):
+            _mark_meeting(marks, work, number, a, b)
+    elif (second > first or not b.active) and _met(a, b):
+        _mark_meeting(marks, work, number, a, b)
+        if a.kind != b.kind and b.active:
+            a.explained = b.explained = True
+
+
+@kernel
 def _collide(marks: Marks, work: Scratch, number: int, count: int) -> None:
-    for first in range(count):
-        a = work.parties[first]
-        for second in range(count if a.active else 0):
-            b = work.parties[second]
-            if (second > first or not b.active) and _met(a, b):
-                _mark_meeting(marks, work, number, a, b)
-                if a.kind != b.kind and b.active:
-                    a.explained = b.explained = True
-    for first in range(count):
-        a = work.parties[first]
-        for second in range(count if a.reach and not a.explained else 0):
-            if second != first and _within_reach(a, work.parties[second]):
-                _mark_meeting(marks, work, number, a, work.parties[second])
+    """Mark the sure meetings, and then guess at those of wanderers that are gone for no known cause."""
+    side = 1  # No two that meet are further apart.
+    for at in range(count):
+        party = work.parties[at]
+        side = max(side, max(party.w, party.h) + 2 * (abs(party.dx) + abs(party.dy)) + party.reach)
+    shift = 0
+    while 1 << shift < side:
+        shift += 1
+    for at in range(count):
+        own = _bin(work.parties[at], shift, 4)
+        work.parties[at].next, work.bins[own] = work.bins[own], at
+    for guessing in range(2):
+        for first in range(count):
+            a = work.parties[first]
+            asked = a.reach > 0 and not a.explained if guessing else a.active
+            for neighbour in range(9 if asked else 0):
+                second = work.bins[_bin(a, shift, neighbour)]
+                while second >= 0:
+                    _meet(marks, work, number, first, second, guessing > 0)
+                    second = work.parties[second].next
+    for at in range(count):
+        work.bins[_bin(work.parties[at], shift, 4)] = -1
 
 
 @kernel

@@ -13,7 +13,7 @@ from rulescout.learning.watching.solids import Solids
 from rulescout.rules.kinetics.wording import AXES
 from rulescout.rules.language import DIRECTIONS, Phrase
 
-_MOST_SAMPLES = 8000
+_MOST_SAMPLES, _STRETCHES = 8000, 20
 # Few games let the player coast, so a steady speed is likelier to be a button held at its limit.
 _COASTING_BITS = 0.05
 _MID_AIR_BITS, _LEAP_WEIGHT = 30, 4
@@ -22,22 +22,18 @@ _WRONG_LOOK_BITS, _WRONG_STEP_BITS = 2.0, 4.0
 
 def _common(values: Floats, grain: float, most: int) -> list[float]:
     """The middles of the fullest bins."""
-    bins, numbers, counts = np.unique((values / grain).round(), return_inverse=True, return_counts=True)
+    _, numbers, counts = np.unique((values / grain).round(), return_inverse=True, return_counts=True)
     fullest = np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts > 1))]
-    return [round(float(np.median(values[numbers == at])), 2) + 0.0 for at in fullest[: len(bins)]]
+    return [round(float(np.median(values[numbers == at])), 2) + 0.0 for at in fullest]
 
 
 def _speed(effect: Phrase, before: Floats) -> Floats:
     if effect.word == "nears":
         rate, target = effect.numbers
         return before + np.clip(target - before, -rate, rate)
-    return (
-        np.full_like(before, effect.numbers[0])
-        if effect.word == "sets"
-        else -before
-        if effect.word == "flips"
-        else before
-    )
+    if effect.word == "sets":
+        return np.full_like(before, effect.numbers[0])
+    return -before if effect.word == "flips" else before
 
 
 def _speed_effects(axis: str, before: Floats, after: Floats) -> Iterator[Phrase]:
@@ -75,7 +71,11 @@ class Channels:
         return [fact.phrase for fact in self.facts].index(phrase)
 
     def _rows(self, kind: int, wanted: Flags) -> Numbers:
-        return np.flatnonzero((self.samples.kind == kind) & wanted)[:_MOST_SAMPLES]
+        """Of long footage, stretches from all over it."""
+        rows = np.flatnonzero((self.samples.kind == kind) & wanted)
+        return np.concatenate(
+            [part[: _MOST_SAMPLES // _STRETCHES] for part in np.array_split(rows, _STRETCHES)]
+        )
 
     def _surrounded(self, kind: int) -> Flags:
         """Whether what lies around each sample is known. Scenery at the screen's sides is not yet read."""

@@ -11,7 +11,7 @@ from rulescout.learning.watching.samples import Samples
 from rulescout.rules.language import Phrase
 from rulescout.vision.moments import Moment
 
-_SHORTEST_LIFE, _SHORTEST_SCENE = 6, 10
+_SHORTEST_LIFE, _SHORTEST_SCENE, _LONGEST_ABSENCE = 6, 10, 19
 _SAME_PLACE = 0.9
 
 Tiles = set[tuple[int, int, int]]
@@ -56,7 +56,8 @@ def endings(samples: Samples, players: tuple[int, ...], breaks: Sequence[int]) -
     `breaks` are the ticks at which another video begins.
     """
     rows = np.flatnonzero(np.isin(samples.kind, players))
-    played = [rows[samples.scene[rows] == scene] for scene in np.unique(samples.scene[rows])]
+    rows = rows[np.argsort(samples.scene[rows], kind="stable")]
+    played = np.split(rows, np.flatnonzero(np.diff(samples.scene[rows])) + 1)
     played = [own for own in played if len(own) >= _SHORTEST_SCENE]
     spans = [samples.moments[samples.tick[own].min() : samples.tick[own].max() + 1] for own in played]
     for (own, then), (next_own, now) in pairwise(zip(played, spans, strict=True)):
@@ -78,13 +79,14 @@ def departures(samples: Samples) -> Iterator[Event]:
         & (samples.tick < ends[samples.scene] - 4)
         & (samples.kind > 0)
     )
-    starts, feet = np.flatnonzero(samples.first & lives), samples.place + samples.size * [0.5, 1]
+    arrivals, feet = samples.in_time(samples.first & lives), samples.feet
     for row in np.flatnonzero(gone).tolist():
+        starts = arrivals(samples.tick[row], samples.tick[row] + _LONGEST_ABSENCE)
         waits, apart = samples.tick[starts] - samples.tick[row], abs(feet[starts] - feet[row]).max(axis=1)
         same = samples.kind[starts] == samples.kind[row]
-        if (same & (waits > 0) & (waits < 20) & (apart <= 8 + 2 * waits)).any():
+        if (same & (waits > 0) & (apart <= 8 + 2 * waits)).any():
             continue  # It was only lost from sight.
-        heirs = starts[~same & (waits >= 0) & (waits <= 3) & (apart <= 6) & (samples.kind[starts] > 0)]
+        heirs = starts[~same & (waits <= 3) & (apart <= 6) & (samples.kind[starts] > 0)]
         names = tuple(samples.setting.kinds[kind] for kind in samples.kind[heirs[:1]])
         yield Event(
             samples.tick[row],
@@ -108,8 +110,8 @@ def repaints(samples: Samples) -> Iterator[Event]:
 
     for tick, (before, after) in enumerate(pairwise(moments)):
         if before.scenery is not after.scenery and not after.fresh:
-            now, later = kinds(after), moments[min(tick + 16, len(moments) - 1)]
+            now, later = kinds(after), kinds(moments[min(tick + 16, len(moments) - 1)])
             for place, kind in kinds(before).items() - now.items():
-                if shows(after, *place) and kinds(later).get(place) != kind:
+                if shows(after, *place) and later.get(place) != kind:
                     names = (samples.setting.kinds[now[place]],) if place in now else ()
                     yield Event(tick, kind, place, Phrase("becomes" if names else "vanishes", names))

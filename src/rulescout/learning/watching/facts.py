@@ -53,9 +53,8 @@ def vocabulary(samples: Samples, players: tuple[int, ...]) -> Iterator[Fact]:
             yield Fact(Phrase("near", (mover, way), (4,)), "contact", 16)
     counts = np.bincount(samples.kind, minlength=setting.movers)
     for kind in range(1, setting.movers):
-        if counts[kind] > len(samples.moments) / 3 and counts[kind] < 1.05 * len(
-            set(samples.tick[samples.kind == kind])
-        ):
+        ticks = len(np.unique(samples.tick[samples.kind == kind]))
+        if len(samples.moments) / 3 < counts[kind] < 1.05 * ticks:  # It is mostly there, and alone.
             for axis in range(2):
                 yield from _offsets(
                     setting.kinds[kind], axis, [-16, -8, -4, 0, 4, 8, 12, 16], "relationship", 30

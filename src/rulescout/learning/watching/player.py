@@ -2,9 +2,20 @@
 
 import numpy as np
 
-from rulescout.learning.watching.samples import Samples
+from rulescout.learning.watching.samples import Flags, Samples
 
-_SHORTEST_FORM, _LEAST_TRAVEL = 90, 32
+_SHORTEST_FORM, _LEAST_TRAVEL, _HANDOVER_TICKS = 90, 32, 12
+
+
+def _hands_over(samples: Samples, one: Flags, other: Flags) -> bool:
+    """Whether a track of one ever begins or ends about when and where a track of the other does."""
+    ends = samples.first | samples.last
+    later = samples.in_time(other & ends)
+    for row in np.flatnonzero(one & ends):
+        soon = later(samples.tick[row] - _HANDOVER_TICKS, samples.tick[row] + _HANDOVER_TICKS)
+        if (abs(samples.feet[soon] - samples.feet[row]).max(axis=1) <= samples.setting.cell * 1.5).any():
+            return True
+    return False
 
 
 def find_players(samples: Samples) -> tuple[int, ...]:
@@ -17,17 +28,10 @@ def find_players(samples: Samples) -> tuple[int, ...]:
         return ()
     players = [int(merits.argmax())]
     for kind in np.argsort(-merits).tolist()[1:]:
-        mine, theirs = np.isin(samples.kind, players), samples.kind == kind
-        ends, starts = (
-            np.flatnonzero(mine & (samples.last | samples.first)),
-            np.flatnonzero(theirs & (samples.first | samples.last)),
-        )
-        soon = abs(samples.tick[ends, None] - samples.tick[starts]) <= 12
-        feet = samples.place + samples.size * [0.5, 1]
-        near = abs(feet[ends, None] - feet[starts]).max(axis=2, initial=0) <= samples.setting.cell * 1.5
+        theirs = samples.kind == kind
         apart = (present[kind] & present[players].any(axis=0)).sum() < 0.1 * present[kind].sum()
         roams = abs(samples.step[theirs, 0]).sum() >= _LEAST_TRAVEL and alone[kind] >= _SHORTEST_FORM
-        if merits[kind] and apart and roams and (soon & near).any():
+        if merits[kind] and apart and roams and _hands_over(samples, np.isin(samples.kind, players), theirs):
             players.append(kind)
     return tuple(players)
 

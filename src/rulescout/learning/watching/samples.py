@@ -1,6 +1,6 @@
 """Footage as a table with a row for each moving thing in each frame, and a table of what lay near each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -35,6 +35,7 @@ class Samples:
         table, self.tick = table[order], ticks[order]
         self.id, self.kind, self.look = table[:, ID], table[:, KIND], table[:, LOOK]
         self.place, self.size = table[:, X : Y + 1], table[:, W : H + 1]
+        self.feet = self.place + self.size * [0.5, 1]
         self.scene = np.cumsum([moment.fresh for moment in moments])[self.tick]
         self.on_screen = self.place - np.array([moment.camera for moment in moments])[self.tick]
         same = (np.diff(self.id) == 0) & (np.diff(self.scene) == 0)
@@ -75,6 +76,13 @@ class Samples:
                     self.after[rows, axis] = speeds
                     self.blur[rows, axis] = np.sqrt(noise) * np.where(starts, 1, 0.1 + 4 / lengths**1.5)
                     self.arcs[kind] += starts.sum() - 1
+
+    def in_time(self, marks: Flags) -> Callable[[int, int], Numbers]:
+        """A quick way to the marked rows from one tick to another, both included."""
+        rows = np.flatnonzero(marks)
+        rows = rows[np.argsort(self.tick[rows], kind="stable")]
+        ticks = self.tick[rows]
+        return lambda first, last: rows[slice(*np.searchsorted(ticks, (first, last + 1)))]
 
     def at_edge(self, reach: int = 4) -> Flags:
         """Whether each is where it might leave the screen."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rulescout.core.observation import KIND, Y
 from rulescout.learning.watching.samples import (
     AXIS_OF,
     DOWN,
@@ -89,12 +90,17 @@ def _explain(events: Numbers, kinds: Numbers, against: Numbers) -> Iterator[tupl
 
 def _neighbours(samples: Samples, solid: Flags, unentered: Flags) -> Flags:
     """Adds the unentered kinds of scenery that nearly always lie beside or under a solid one."""
-    scenery = np.unique(np.vstack([m.scenery[:, 1:4] for m in samples.moments[::20]]), axis=0).tolist()
-    kinds, cell, solid = {(x, y): kind for kind, x, y in scenery}, samples.setting.cell, solid.copy()
+    scenes = np.cumsum([moment.fresh for moment in samples.moments]).tolist()
+    kinds = {
+        (scene, x, y): kind
+        for scene, moment in zip(scenes[::20], samples.moments[::20], strict=True)
+        for kind, x, y in moment.scenery[:, KIND : Y + 1].tolist()
+    }
+    cell, solid = samples.setting.cell, solid.copy()
     for _ in range(2):
         joined, total = np.zeros((2, len(solid)))
-        for (x, y), kind in kinds.items():
-            around = (kinds.get(place) for place in ((x - cell, y), (x + cell, y), (x, y - cell)))
+        for (scene, x, y), kind in kinds.items():
+            around = (kinds.get((scene, *place)) for place in ((x - cell, y), (x + cell, y), (x, y - cell)))
             joined[kind] += any(other is not None and solid[other] for other in around)
             total[kind] += 1
         solid |= unentered & (joined > 0.7 * total)

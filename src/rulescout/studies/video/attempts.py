@@ -28,6 +28,13 @@ class Attempts(NamedTuple):
     true: int | None
     model_free: int | None
 
+    @property
+    def verdict(self) -> str:
+        learned, true = (n or f"over {MOST_PLANNED}" for n in (self.learned, self.true))
+        blind = f"{self.model_free:,}" if self.model_free else f"over {MOST_BLIND:,}"
+        agents = f"{learned} on these rules, {true} on the true engine, {blind} model-free"
+        return f"Attempts to finish unseen level {self.level}: {agents}"
+
 
 def _first_win(attempt: Callable[[int], bool], most: int) -> int | None:
     return next((number + 1 for number in range(most) if attempt(number)), None)

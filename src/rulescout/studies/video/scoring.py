@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import cv2
@@ -14,7 +13,7 @@ from rulescout.core.kernel import Words
 from rulescout.core.observation import ID, KIND, X, Y
 from rulescout.rules.kinetics.reckoning import Reckoner
 from rulescout.rules.kinetics.stage import SHOWN
-from rulescout.studies.video.watching import Video, Watched, is_table, source_of
+from rulescout.studies.video.watching import Video, Watched, open_test
 from rulescout.vision import parsed
 from rulescout.vision.camera import shifted
 from rulescout.vision.cast import Follower, look_of
@@ -69,19 +68,16 @@ class Trial:
     """Iterating gives each true frame with the best foreseen one, and adds up `scores`."""
 
     def __init__(self, watched: Watched, video: Video) -> None:
-        self._watched, self._ticks, self.rate = watched, 1, 60.0
-        if is_table(video) == bool(watched.footage):
-            raise InputError("rules from a video are tested on a video, and rules from a table on a table")
+        self._watched, self._ticks, self.rate = watched, 1, watched.rate
+        test = open_test(video, from_table=not watched.footage)
         self._test: Footage | parsed.Parsed
-        if watched.footage:
-            first = watched.footage[0]
-            self._test = Footage(source_of(video, test=True), first)
-            ratio = self._test.rate * first.skip / first.rate
+        if isinstance(test, parsed.Parsed):
+            self._test, self.scores = test, Scores(str(test.path))
+        else:
+            self._test, self.scores = Footage(test, watched.footage[0]), Scores(test.name)
+            ratio = self._test.rate / watched.rate
             self._test.skip, self._ticks = max(1, round(ratio)), max(1, round(1 / ratio))
             self.rate = self._test.rate / self._test.skip
-        else:
-            self._test = parsed.read_parsed(Path(str(video)))
-        self.scores = Scores(self._test.source.name if isinstance(self._test, Footage) else str(video))
 
     def run(self) -> Scores:
         for _ in self:
@@ -100,10 +96,8 @@ class Trial:
             )
 
     def __iter__(self) -> Iterator[tuple[Frame, Frame]]:
-        reckoner, scores = (
-            Reckoner(self._watched.rulebook, self._watched.cast, ticks=self._ticks),
-            self.scores,
-        )
+        reckoner = Reckoner(self._watched.rulebook, self._watched.cast, ticks=self._ticks)
+        scores = self.scores
         before, steps = None, dict[int, Words]()
         for shot in self._shots():
             if before is not None:
@@ -130,9 +124,8 @@ class Trial:
             before = shot
         if not scores.frames:
             raise InputError("has only one frame, so there is nothing to foresee", scores.name)
-        scores.notes += (
-            [] if scores.objects else [f"{scores.name}: none of the sprites that were learned is in it"]
-        )
+        if not scores.objects:
+            scores.notes.append(f"{scores.name}: none of the sprites that were learned is in it")
 
     def _judge(
         self,

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,12 +16,12 @@ from rulescout.learning.watching.fit import fit
 from rulescout.learning.watching.player import find_players, heading_of
 from rulescout.learning.watching.samples import Samples
 from rulescout.rules.rulebook import Rulebook
-from rulescout.studies.video.demonstration import Demonstration
 from rulescout.vision import parsed
 from rulescout.vision.cast import Cast, Follower, cast_of
 from rulescout.vision.discovery import Survey
 from rulescout.vision.eyes import Eyes, Sighting
 from rulescout.vision.framing import Footage
+from rulescout.vision.kinds import Pairs
 from rulescout.vision.logs.names import is_recording
 from rulescout.vision.moments import Moment
 from rulescout.vision.reading import Source, open_source
@@ -31,8 +32,9 @@ Video = str | os.PathLike[str] | Source
 Progress = Callable[[str, int], None]
 """It is told what is being done, and to how many more frames."""
 
-# Rules are learned from no more frames than this, so that memory and time have a limit.
-MOST_FRAMES = 36_000
+# Rules are learned from no more frames, and sprites in them, so that memory and time have a limit.
+MOST_FRAMES, MOST_SIGHTINGS = 36_000, 400_000
+_TABLE_RATE = 30
 _NOTHING = "shows nothing to track: no sprite was seen to move across the scenery"
 
 
@@ -54,6 +56,11 @@ class Watched:
     notes: list[str]
 
     @property
+    def rate(self) -> float:
+        """Moments a second."""
+        return self.footage[0].rate / self.footage[0].skip if self.footage else _TABLE_RATE
+
+    @property
     def mean_conditions(self) -> float:
         """A button, and the contact that sets a rule off, each count as one."""
         counts = [len(rule.conditions) + (rule.trigger != "always") for rule in self.rulebook.rules]
@@ -64,37 +71,73 @@ def is_table(video: Video) -> bool:
     return is_recording(video) and not Path(str(video)).is_dir()
 
 
+def is_bundled(video: Video) -> bool:
+    """The bundled game's name stands for footage of it."""
+    return video == NAME and not Path(NAME).exists()
+
+
 def source_of(video: Video, test: bool = False) -> Source:
-    """The bundled game's name stands for footage of it. As a test, that shows another level."""
-    if not isinstance(video, str | os.PathLike):
-        return video
-    if video == NAME and not Path(NAME).exists():
+    """As a test, the bundled game shows another level."""
+    if is_bundled(video):
+        from rulescout.studies.video.demonstration import Demonstration  # It loads a planner.
+
         return Demonstration((3,), seed=1, last=4) if test else Demonstration()
-    return open_source(Path(video))
+    return open_source(Path(video)) if isinstance(video, str | os.PathLike) else video
 
 
-def check_test(video: Video, test: Video) -> None:
-    """Refuse, before any work is done, footage that the rules could not be tested on."""
-    if is_table(video) != is_table(test):
+def open_test(test: Video, from_table: bool) -> Source | parsed.Parsed:
+    if is_table(test) != from_table:
         raise InputError("rules from a video are tested on a video, and rules from a table on a table")
-    parsed.read_parsed(Path(str(test))) if is_table(test) else source_of(test, test=True)
+    return parsed.read_parsed(Path(str(test))) if from_table else source_of(test, test=True)
 
 
-def _sightings(footage: Footage, sheet: Sheet, progress: Progress) -> Iterator[Sighting]:
-    eyes = Eyes(sheet, footage.framing.size[1])
-    for frame in footage:
-        yield eyes.see(frame)
+class _Seen(NamedTuple):
+    name: str
+    sheet: Sheet
+    clips: list[list[Sighting]]
+    screen: tuple[int, int]
+    footage: list[Footage]
+    akin: Pairs | None = None
+
+
+def _read(paths: Sequence[Path], progress: Progress) -> _Seen:
+    tables = list(map(parsed.read_parsed, paths))
+    progress("Finding sprites", 0)
+    sheet = parsed.sheet_of(tables)
+    progress("Tracking", 0)
+    clips = [list(parsed.sightings_of(table, sheet)) for table in tables]
+    return _Seen(str(paths[0]), sheet, clips, tables[0].screen, [], parsed.akin(sheet.sprites))
+
+
+def _sightings(clip: Footage, sheet: Sheet, room: int, progress: Progress) -> Iterator[Sighting]:
+    eyes = Eyes(sheet, clip.framing.size[1])
+    for shown, frame in enumerate(clip, 1):
+        yield (sighting := eyes.see(frame))
         progress("Tracking", 1)
+        if (room := room - len(sighting.sprites)) <= 0:
+            clip.most = shown
 
 
-def _view(sources: Sequence[Source], sprites: Path | None, progress: Progress) -> tuple[list[Footage], Sheet]:
+def _view(sources: Sequence[Source], sprites: Path | None, progress: Progress) -> _Seen:
     survey, footage = Survey(read_sprites(sprites) if sprites else ()), [Footage(sources[0])]
     footage += [Footage(source, footage[0]) for source in sources[1:]]
     slowest = min(clip.rate for clip in footage)
     for clip in footage:
         clip.skip, clip.most = max(1, round(clip.rate / slowest)), MOST_FRAMES // len(footage)
         survey.view(clip, clip.framing.size[1], lambda frames: progress("Finding sprites", frames))
-    return footage, survey.sheet(footage[0].framing.scale)
+    sheet, room = survey.sheet(footage[0].framing.scale), MOST_SIGHTINGS // len(footage)
+    clips = [list(_sightings(clip, sheet, room, progress)) for clip in footage if sheet.sprites]
+    return _Seen(sources[0].name, sheet, clips, footage[0].framing.size, footage)
+
+
+def _nothing(seen: _Seen, sprites: Path | None) -> InputError:
+    cause = f"shows none of the sprites in {sprites} on the move" if sprites else _NOTHING
+    return InputError("; ".join([cause, *filter(None, (clip.shortfall for clip in seen.footage))]), seen.name)
+
+
+def _stem(name: str) -> str:
+    path = Path(name)
+    return path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem
 
 
 def _named_player(cast: Cast, players: tuple[int, ...]) -> Cast:
@@ -113,25 +156,17 @@ def watch(
     start, tables = time.process_time(), [is_table(video) for video in videos]
     if not videos or any(tables) != all(tables):
         raise InputError("give one or more videos, or one or more tables of sprites, but not some of each")
+    folder = None if sprites is None else Path(sprites)
     if all(tables):
-        if sprites:
+        if folder:
             raise InputError("a table of sprites is parsed already, so it takes no folder of sprites")
-        read, name, footage = (
-            [parsed.read_parsed(Path(str(video))) for video in videos],
-            str(videos[0]),
-            list[Footage](),
-        )
-        sheet = parsed.sheet_of(read)
-        clips = [list(parsed.sightings_of(table, sheet)) for table in read]
-        screen, akin = read[0].screen, parsed.akin(sheet.sprites)
+        seen = _read([Path(str(video)) for video in videos], progress)
     else:
-        sources = [source_of(video) for video in videos]
-        footage, sheet = _view(sources, None if sprites is None else Path(sprites), progress)
-        clips = [list(_sightings(clip, sheet, progress)) for clip in footage if sheet.sprites]
-        name, screen, akin = sources[0].name, footage[0].framing.size, None
+        seen = _view(list(map(source_of, videos)), folder, progress)
+    name, sheet, clips, screen, footage, akin = seen
     sightings = [sighting for clip in clips for sighting in clip]
     if not sheet.sprites or (cast := cast_of(sightings, sheet, screen, akin)).movers < 2:
-        raise InputError(f"shows none of the sprites in {sprites} on the move" if sprites else _NOTHING, name)
+        raise _nothing(seen, folder)
     progress("Searching for rules", 0)
     moments = list(map(Follower(cast).follow, sightings))
     samples = Samples(moments, cast)
@@ -140,15 +175,5 @@ def watch(
     rulebook = fit(samples, players, list(accumulate(map(len, clips))))
     notes = [f"{clip.source.name}: {note}" for clip in footage if (note := clip.shortfall)]
     notes += [] if players else ["nothing moves as if a player steered it, so there are no control rules"]
-    stem = Path(name).name.partition(".")[0] or Path(name).resolve().name
-    return Watched(
-        stem,
-        rulebook,
-        sheet,
-        cast,
-        moments,
-        footage,
-        heading_of(samples, players),
-        time.process_time() - start,
-        notes,
-    )
+    heading, seconds = heading_of(samples, players), time.process_time() - start
+    return Watched(_stem(name), rulebook, sheet, cast, moments, footage, heading, seconds, notes)
