@@ -1,5 +1,7 @@
 """The `rulescout` command. Each command imports its work only when it runs, so that help is instant."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -71,6 +73,9 @@ def _options(
 def run() -> None:
     # No work here suits a pool of threads, and idle ones would count as CPU time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # At its usual pace the collector spends a tenth of a short run on modules and traces that hold no garbage.
+    gc.set_threshold(50_000, 20)
+    atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"note: {escaped(str(message))}\n"
     try:
         with guarded_output():

@@ -27,6 +27,16 @@ from platformdirs import user_cache_path
 _SOURCE = Path(__file__).parents[2]
 _IMPORT = re.compile(r"\nfrom (rulescout[\w.]*) import (\w*)")
 _SEAL = hashlib.sha256().digest_size
+# What the kernels of some packages are for, in a user's words.
+_USES = {
+    "vgdl": "VGDL games",
+    "gdl": "GDL games",
+    "plan": "search",
+    "bases": "knowledge bases",
+    "mining": "mining",
+    "playtesting": "playtesting",
+    **dict.fromkeys(("vision", "watching", "ridge"), "video"),
+}
 _said: set[str] = set()
 
 
@@ -126,7 +136,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         content = fetch(self._file(signature, context.codegen()))
         if content is None:
-            announce(self._function.__module__)
+            packages = self._function.__module__.split(".")
+            announce(next((_USES[name] for name in packages if name in _USES), "learning and playing"))
             return None
         # Numba would also load all of its compiler here, which takes longer than the kernels do.
         rtsys.initialize(context)

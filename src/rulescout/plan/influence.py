@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from rulescout.core.kernel import Words, entry, routine
 from rulescout.core.simulator import Objects
-from rulescout.plan.terrain import BARRIER, Terrain, cell_of, cells_of, distance, terrain
+from rulescout.plan.terrain import BARRIER, Terrain, cell_of, cells_of, flood, terrain
 
 Heat = NDArray[np.float64]
 
@@ -45,15 +45,18 @@ INFLUENCE = numba.typeof(NO_INFLUENCE)
 
 
 @entry
-def _measure(ground: Terrain, sources: NDArray[np.intp], along_paths: bool, lengths: Heat) -> None:
+def _measure(ground: Terrain, sources: Words, along_paths: bool, steps: Words, lengths: Heat) -> None:
+    """`steps` is scratch."""
     columns = ground.columns
+    if along_paths:
+        flood(ground, sources, BARRIER - 1, steps)
+        for cell in range(len(lengths)):
+            lengths[cell] = steps[cell] if steps[cell] < BARRIER else np.inf
+        return
     for source in sources:
         for cell in range(len(lengths)):
-            if along_paths:
-                length = float(distance(ground, source, cell))
-            else:
-                across, down = source % columns - cell % columns, source // columns - cell // columns
-                length = np.sqrt(across * across + down * down)
+            across, down = source % columns - cell % columns, source // columns - cell // columns
+            length = np.sqrt(across * across + down * down)
             if length < BARRIER:
                 lengths[cell] = min(lengths[cell], length)
 
@@ -61,7 +64,8 @@ def _measure(ground: Terrain, sources: NDArray[np.intp], along_paths: bool, leng
 def _lengths(ground: Terrain, places: Words, along_paths: bool) -> Heat:
     """For each cell, the distance from the nearest of some rows of x and y."""
     lengths = np.full(len(ground.costs), np.inf)
-    _measure(ground, cells_of(ground, places), along_paths, lengths)
+    sources = cells_of(ground, places).astype(np.int32)
+    _measure(ground, sources, along_paths, np.empty_like(ground.costs), lengths)
     return lengths
 
 

@@ -100,19 +100,23 @@ def _offer(ground: Terrain, distances: Words, cell: int, length: int, reach: int
 
 
 @routine
-def _spread(ground: Terrain, source: int, reach: int, distances: Words) -> None:
+def flood(ground: Terrain, sources: Words, reach: int, distances: Words) -> None:
+    """Fill in each cell's distance from the nearest source, or FAR if that is beyond `reach`."""
     for cell in range(len(distances)):
         distances[cell] = FAR
-    head, tail = 0, _offer(ground, distances, source, 0, reach, 0)
+    head = tail = 0
+    for source in sources:
+        tail = _offer(ground, distances, source, 0, reach, tail)
+    starts = tail
     while head < tail:
         cell = ground.queue[0, head % len(distances)]
         ground.queue[1, cell] = 0
         head += 1
-        toll = 1 if cell == source else ground.costs[cell]
+        toll = 1 if head <= starts else ground.costs[cell]
         for jump in range(len(ground.jumps)):
             if ground.jumps[jump, 0] == cell:
                 tail = _offer(ground, distances, ground.jumps[jump, 1], distances[cell], reach, tail)
-                toll = 1 if cell == source else BARRIER
+                toll = 1 if head <= starts else BARRIER
         for way in range(4):
             ahead, behind = _beside(ground, cell, way), _beside(ground, cell, way ^ 2)
             cramped = ground.pushed and (behind < 0 or ground.costs[behind] >= BARRIER)
@@ -127,7 +131,7 @@ def distance(ground: Terrain, source: int, target: int, reach: int = FAR) -> int
     kept = source & (_MOST_SOURCES - 1)
     if ground.sources[kept, 0] != source or ground.sources[kept, 1] < reach:
         ground.sources[kept, 0], ground.sources[kept, 1] = source, reach
-        _spread(ground, source, reach, ground.distances[kept])
+        flood(ground, ground.sources[kept, :1], reach, ground.distances[kept])
     found: int = ground.distances[kept, target]
     return found
 
