@@ -9,7 +9,7 @@ from grid_games import FLOOR, MARKS, Grid
 import rulescout
 from rulescout.agents.chance import roam
 from rulescout.agents.view import Referee
-from rulescout.studies.evaluating.arenas import Arena
+from rulescout.studies.evaluating.arenas import Arena, world_after
 from rulescout.studies.evaluating.entrants import Guest
 from rulescout.studies.evaluating.parcels import pack_agents
 from rulescout.studies.evaluating.results import Lesson, Result, spelled
@@ -89,18 +89,18 @@ def test_minatar_forgets_its_last_button_at_a_reset():
     assert all(after(world.actions[1], seed) == after(world.actions[2], seed) for seed in range(40))
 
 
-def test_a_test_episode_starts_with_the_floor_that_its_lesson_found():
+def test_a_test_episode_starts_with_the_floor_that_its_lesson_found(monkeypatch):
     class Cramped(Grid):
         pictures = ("#########/#ooooooo#/#oAooofo#/#ooooo  #/#########",) * 5
 
-    def arena():
-        return Arena(Cramped(np.roll(np.arange(len(MARKS)), 1)), lambda: None)
-
-    taught, floor = arena(), f"tile{np.roll(np.arange(len(MARKS)), 1)[FLOOR]}"
+    codes = np.roll(np.arange(len(MARKS)), 1)
+    monkeypatch.setattr("rulescout.studies.evaluating.arenas.make", lambda _: rulescout.make(Cramped(codes)))
+    taught, floor, beats = Arena("cramped", lambda: None), f"tile{codes[FLOOR]}", []
+    assert floor in {thing.kind for thing in taught.world.reset(3).objects}  # The first guess is wrong.
     referee = Referee(taught.world, [0], 50, 0)
     roam(referee.view, 50, 0)
     episodes = [(e.level, e.seed, spelled(e.actions, taught.world.actions)) for e in referee.trace.episodes]
-    lesson, tested = Lesson(Result("", "", 0), None, tuple(episodes), taught.settling), arena()
-    assert floor in {thing.kind for thing in tested.world.reset(3).objects}
-    assert floor not in {thing.kind for thing in tested.settled(lesson).reset(3).objects}
-    assert tested.moves == taught.settling < 50
+    lesson = Lesson(Result("", "", 0), None, tuple(episodes), taught.settling)
+    tested = world_after("cramped", lesson, lambda: beats.append(1))
+    assert floor not in {thing.kind for thing in tested.reset(3).objects}
+    assert len(beats) == taught.settling < 50

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from copy import deepcopy
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 from warnings import catch_warnings
 
 from rulescout.core.errors import InputError
@@ -12,6 +13,9 @@ from rulescout.core.world import World
 from rulescout.studies.evaluating.results import Lesson, pressed
 from rulescout.studies.planning import Planning
 from rulescout.worlds.make import make
+
+if TYPE_CHECKING:
+    from rulescout.worlds.gym.world import GymWorld
 
 
 class Arena:
@@ -33,14 +37,24 @@ class Arena:
             self._revisions, self.settling = revisions, self.moves
         return seen
 
-    def settled(self, lesson: Lesson) -> World:
-        """The world as the lesson came to see it: a decoder finds a floor or sprites as play goes on."""
-        for level, seed, letters in lesson.episodes:
-            if self.moves < lesson.settling:
-                self.world.reset(level, seed)
-                for action in pressed(letters[: lesson.settling - self.moves], self.world.actions):
-                    self.world.step(action)
-        return self.world
+
+@lru_cache(maxsize=1)
+def _decoder_after(game: str, lesson: Lesson, beat: Callable[[], None]) -> Any:
+    arena = Arena(game, beat)
+    for level, seed, letters in lesson.episodes:
+        if arena.moves < lesson.settling:
+            arena.world.reset(level, seed)
+            for action in pressed(letters[: lesson.settling - arena.moves], arena.world.actions):
+                arena.world.step(action)
+    return cast("GymWorld", arena.world).decoder
+
+
+def world_after(game: str, lesson: Lesson, beat: Callable[[], None]) -> World:
+    """A new world, read as the lesson came to read it: a decoder finds a floor or sprites as play goes on."""
+    world = Arena(game, beat).world
+    if lesson.settling:
+        cast("GymWorld", world).decoder = deepcopy(_decoder_after(game, lesson, beat))
+    return world
 
 
 @lru_cache(maxsize=1)

@@ -195,7 +195,7 @@ class Play:
     seed: int
 
     def __call__(self, pulse: "Pulse", folder: Path) -> Episode:
-        from rulescout.studies.evaluating.arenas import Arena, match_player
+        from rulescout.studies.evaluating.arenas import match_player, world_after
 
         pairing, result = self.pairing, replace(self.lesson.result, level=self.level, seed=self.seed)
         if is_rulesheet(pairing.game.name):
@@ -206,7 +206,7 @@ class Play:
                 start = pulse.clock()
                 return Episode(_scored(result, play(self.seed), pulse.clock() - start))
         with pairing.meeting(pulse, folder, self.seed) as (game, player):
-            world, learned = Arena(game, pulse.beat).settled(self.lesson), player.unpack(self.model)
+            world, learned = world_after(game, self.lesson, pulse.beat), player.unpack(self.model)
             start = pulse.clock()
             episode = player.play(world, learned, self.level, self.seed)
             result = _scored(result, episode, pulse.clock() - start)
@@ -234,12 +234,12 @@ class Diagnose:
 
     def __call__(self, pulse: "Pulse", folder: Path) -> Diagnosis:
         from rulescout.studies.diagnosis import diagnose
-        from rulescout.studies.evaluating.arenas import Arena
+        from rulescout.studies.evaluating.arenas import world_after
         from rulescout.studies.replays import rerun
 
         result = self.lost.result
         with self.pairing.meeting(pulse, folder, result.seed) as (game, player):
-            world, rulebook = Arena(game, pulse.beat).settled(self.lesson), player.unpack(self.model)
+            world, rulebook = world_after(game, self.lesson, pulse.beat), player.unpack(self.model)
             lost, *taught = (
                 rerun(world, level, seed, pressed(letters, world.actions), rulebook.players)
                 for level, seed, letters in (

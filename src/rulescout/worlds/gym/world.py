@@ -33,14 +33,14 @@ class GymWorld:
     def __init__(self, env: Env[Any, Any]) -> None:
         if not isinstance(env.action_space, spaces.Discrete):
             raise InputError(f"the action space {env.action_space} is not supported. Supported is Discrete")
-        self._env, self._decode = env, decoder_for(env)
+        self._env, self.decoder = env, decoder_for(env)
         self._first_action = int(env.action_space.start)
         self.actions = _button_names(env, env.action_space)
         self.levels = tuple(range(_LEVELS))
         self._tracker: Tracker
         self._seen: Observation | None = None
         # What a decoder guesses from its first sight must not depend on which level is played first.
-        self._decode(env.reset(seed=0, options={"level": 0})[0], True)
+        self.decoder(env.reset(seed=0, options={"level": 0})[0], True)
 
     @property
     def module(self) -> str:
@@ -50,7 +50,7 @@ class GymWorld:
     @property
     def revisions(self) -> int:
         """How often play has changed the way that observations are read."""
-        return getattr(self._decode, "revisions", 0)
+        return getattr(self.decoder, "revisions", 0)
 
     def reset(self, level: int = 0, seed: int = 0) -> Observation:
         if comes_from(self._env, "minatar"):  # Its sticky button would last into the next episode.
@@ -71,9 +71,9 @@ class GymWorld:
         return self._observe(shown, self._seen.score + float(reward), self._seen.tick + 1, outcome)
 
     def _observe(self, shown: Any, score: float, tick: int, outcome: Outcome) -> Observation:
-        picture = self._decode(shown, not tick)
+        picture = self.decoder(shown, not tick)
         if not tick:
-            self._tracker = Tracker(self._decode.reach, (picture.width, picture.height))
+            self._tracker = Tracker(self.decoder.reach, (picture.width, picture.height))
         table = self._tracker.follow(picture.rows, picture.flat)
         self._seen = Observation(
             table,
