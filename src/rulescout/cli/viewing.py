@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+import cv2
+
 from rulescout.cli.folders import PAGE, Saving, claim_folder
 from rulescout.cli.options import check_free
 from rulescout.cli.screen import err, out, progress, show_table, stages
@@ -76,6 +78,7 @@ def view(
     overwrite: bool,
     as_json: bool,
 ) -> None:
+    cv2.setNumThreads(1)  # The pictures are small, so threads would only wait for each other.
     if chosen and chosen.is_dir():
         check_free((path for file in _FILES for path in chosen.glob(file)), overwrite)
     if test:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Generic, TypeVar
 
 import cv2
 import numpy as np
@@ -16,13 +17,16 @@ from rulescout.vision.reading import Frame
 from rulescout.vision.sheet import Look, Sheet
 from rulescout.vision.tiles import find_tiles
 
-_MOST_MOSAICS, _MOST_SPRITES = 16, 120
+_MOST_SPRITES = 120
+# A rare tile, such as a goal, shows in few mosaics, so many are kept: so many pixels of them.
+_MOSAIC_PIXELS, _MOST_SAMPLED = 30_000_000, 16
 _RARE = 0.06
 # Accidents recur in long footage, so a look must also be seen once in so many frames.
 _FEWEST_BLOBS, _FRAMES_A_BLOB = 4, 700
 _SAMPLES = 3
 _LEAST_NOISE = 3
 
+T = TypeVar("T")
 Sample = tuple[Frame, Frame]
 """A frame, and the scenery behind it."""
 
@@ -104,16 +108,30 @@ def _resized(look: Look, scale: float) -> Look:
     )
 
 
+class _Spread(Generic[T]):
+    """An even spread of all that was added, which is thinned to keep its total size within `room`."""
+
+    def __init__(self, room: int, size: Callable[[T], int] = lambda _: 1) -> None:
+        self.kept: list[T] = []
+        self._room, self._size, self._added, self._every = room, size, 0, 1
+
+    def add(self, item: T) -> None:
+        if self._added % self._every == 0:
+            self.kept.append(item)
+        if sum(map(self._size, self.kept)) > self._room:
+            self.kept, self._every = self.kept[::2], 2 * self._every
+        self._added += 1
+
+
 class Survey:
     """Gathers what footage of one game shows. With `given` sprites, it looks for no others."""
 
     def __init__(self, given: Sequence[Look] = ()) -> None:
         self._given, self._piles = list(given), Piles()
-        self._mosaics: list[Mosaic] = []
-        self._samples: list[list[Sample]] = []
+        self._mosaics = _Spread[Mosaic](_MOSAIC_PIXELS, lambda mosaic: mosaic.known.size)
+        self._samples = _Spread[list[Sample]](_MOST_SAMPLED)
         self._camera: Camera | None = None
-        self._scenes = self._stretches = self._frames = 0
-        self._every = 1
+        self._scenes = self._frames = 0
         self._noises: list[float] = []
 
     @property
@@ -143,25 +161,19 @@ class Survey:
             if number % every == every // 2:
                 samples.append((frame, np.where(known[..., None], scenery, frame)))
         self._noises = [*self._noises[-100:], *(_noise(*sample) for sample in samples)]
+        noise = self.noise
         for blob in travellers(found):
-            self._piles.add(blob, self.noise)
-        # Long footage keeps an even spread of its mosaics.
-        if self._stretches % self._every == 0 and mosaic.known.any():
-            self._mosaics.append(mosaic)
-            self._samples.append(samples)
-        if len(self._mosaics) > _MOST_MOSAICS:
-            self._mosaics, self._samples, self._every = (
-                self._mosaics[::2],
-                self._samples[::2],
-                2 * self._every,
-            )
-        self._stretches, self._frames = self._stretches + 1, self._frames + len(stretch.frames)
+            self._piles.add(blob, noise)
+        if mosaic.known.any():
+            self._mosaics.add(mosaic)
+            self._samples.add(samples)
+        self._frames += len(stretch.frames)
 
     def sheet(self, scale: float = 1) -> Sheet:
         """Given sprites may have been cut from the footage as it was recorded, enlarged by `scale`."""
-        if not self._mosaics or self._camera is None:
+        if not self._mosaics.kept or self._camera is None:
             return Sheet(())
-        samples = [sample for group in self._samples for sample in group]
+        samples = [sample for group in self._samples.kept for sample in group]
         fewest = max(_FEWEST_BLOBS, self._frames // _FRAMES_A_BLOB)
         counted = [(look, 1) for look in self._given] or self._piles.looks(fewest)
         looks = [look for look, _ in counted]
@@ -177,4 +189,5 @@ class Survey:
         scenic = _scenic(looks, samples if self._given else samples[1::_SAMPLES])
         named = [look for look, fixed in zip(looks, scenic, strict=True) if fixed and look.name]
         sprites = _distinct(((looks[n], counted[n][1]) for n in np.flatnonzero(~scenic)), self.noise)
-        return Sheet(tuple(sprites), _named(find_tiles(self._mosaics, self.noise), named), self._camera.view)
+        tiles = _named(find_tiles(self._mosaics.kept, self.noise), named)
+        return Sheet(tuple(sprites), tiles, self._camera.view)

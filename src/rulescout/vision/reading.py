@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -111,13 +112,13 @@ class Video:
         """`shrink` is applied to each plane, where it can be: converting all of a large frame is slow."""
         from av.video.reformatter import VideoReformatter
 
-        convert, size = VideoReformatter().reformat, None
+        convert, size = partial(VideoReformatter().reformat, format="rgb24", threads=1), None
         for frame in self._decoded():
             size = size or (frame.width, frame.height)
             if shrink and frame.format.name in _PLANAR and size == (frame.width, frame.height):
-                yield np.asarray(convert(_shrunk(frame, shrink), format="rgb24").to_ndarray(), np.uint8)
+                yield np.asarray(convert(_shrunk(frame, shrink)).to_ndarray(), np.uint8)
             else:
-                whole = np.asarray(convert(frame, *size, "rgb24").to_ndarray(), np.uint8)
+                whole = np.asarray(convert(frame, *size).to_ndarray(), np.uint8)
                 yield shrink(whole) if shrink else whole
 
     def _decoded(self) -> Iterator["VideoFrame"]:
@@ -125,6 +126,7 @@ class Video:
 
         count, broken, time = 0, False, 0.0
         with self._opened() as movie:
+            movie.streams.video[0].thread_type = "FRAME"  # It decodes ahead while a frame is studied.
             try:
                 for frame in movie.decode(video=0):
                     yield frame

@@ -1,6 +1,7 @@
 """Scenery as a grid of tiles: finding the grid, the distinct tiles, and which tile a cell shows."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +15,14 @@ from rulescout.vision.sheet import Look
 UNKNOWN = -1
 _SIDES, _USUAL_SIDE = range(8, 33), 8
 _MOST_TILES, _MOST_KEPT = 400, 120
+# The backdrop and the grid are found from a few mosaics. A tile must show once in so many.
+_FEW, _MOSAICS_A_TILE = 16, 32
 # The most that the mean gap may be between two sights of one tile, in clean mosaics and in any frame.
 _SAME, _RECOGNISED = 3, 16
 
 
 @entry
-def name_cells(picture: Frame, corners: Words, tiles: Frame, limit: int, out: Words) -> None:
+def _name_cells(picture: Frame, corners: Words, tiles: Frame, limit: int, out: Words) -> None:
     """For each cell, the nearest tile if it is within a mean gap of `limit`."""
     side = tiles.shape[1]
     for cell in range(len(corners)):
@@ -37,7 +40,7 @@ def name_cells(picture: Frame, corners: Words, tiles: Frame, limit: int, out: Wo
 
 def recognise(picture: Frame, corners: Words, tiles: Frame, limit: int = _RECOGNISED) -> Words:
     names = np.empty(len(corners), np.int32)
-    name_cells(picture, np.ascontiguousarray(corners, np.int32), tiles, limit, names)
+    _name_cells(picture, np.ascontiguousarray(corners, np.int32), tiles, limit, names)
     return names
 
 
@@ -61,7 +64,8 @@ def find_phase(picture: Frame, view: tuple[int, int], tiles: Frame) -> tuple[int
 
 
 def _backdrop(mosaics: Sequence[Mosaic]) -> Frame:
-    pixels = np.vstack([mosaic.picture[::3, ::3][mosaic.known[::3, ::3]] for mosaic in mosaics])
+    few = mosaics[:: -(-len(mosaics) // _FEW)]
+    pixels = np.vstack([mosaic.picture[::3, ::3][mosaic.known[::3, ::3]] for mosaic in few])
     shades = (pixels >> 4).astype(int) @ [256, 16, 1]
     return np.asarray(np.median(pixels[shades == np.bincount(shades).argmax()], axis=0), np.uint8)
 
@@ -94,33 +98,30 @@ def _phase(mosaics: Sequence[tuple[Mosaic, NDArray[np.bool_]]], side: int) -> tu
     return x, y
 
 
-def _cells(mosaics: Sequence[Mosaic], backdrop: Frame) -> tuple[int, Iterator[tuple[Mosaic, int, int]]]:
-    solid = [
-        (gaps(m.picture, np.broadcast_to(backdrop, m.picture.shape)) > CHANGED) & m.known for m in mosaics
-    ]
-    side = _side(mosaics, solid)
-    pairs = list(zip(mosaics, solid, strict=True))
-    phases = {
-        s: _phase([pair for pair in pairs if pair[0].scene == s], side) for s in {m.scene for m in mosaics}
-    }
-    return side, (
-        (m, x, y)
-        for m in mosaics
-        for left, top in [phases[m.scene]]
-        for x, y in grid(
-            (left - m.x) % side, (top - m.y) % side, m.known.shape[1], len(m.known), side
-        ).reshape(-1, 2)
-        if m.known[y : y + side, x : x + side].all()
-    )
+def _cells(
+    mosaics: Sequence[Mosaic], solid: Sequence[NDArray[np.bool_]], side: int
+) -> Iterator[tuple[Mosaic, int, int]]:
+    """The corner of each whole cell."""
+    for _, group in groupby(zip(mosaics, solid, strict=True), lambda pair: pair[0].scene):
+        scene = list(group)
+        left, top = _phase(scene, side)
+        for m, _ in scene:
+            corners = grid((left - m.x) % side, (top - m.y) % side, m.known.shape[1], len(m.known), side)
+            for x, y in corners.reshape(-1, 2).tolist():
+                if m.known[y : y + side, x : x + side].all():
+                    yield m, x, y
 
 
 def find_tiles(mosaics: Sequence[Mosaic], noise: float) -> tuple[Look, ...]:
     """The backdrop, then the tiles from the commonest down."""
     backdrop = _backdrop(mosaics)
-    side, cells = _cells(mosaics, backdrop)
+    solid = [
+        (gaps(m.picture, np.broadcast_to(backdrop, m.picture.shape)) > CHANGED) & m.known for m in mosaics
+    ]
+    side = _side(mosaics, solid)
     tiles, counts = np.zeros((_MOST_TILES, side, side, 3), np.uint8), np.zeros(_MOST_TILES, int)
     tiles[0], sums, used = backdrop, np.zeros(tiles.shape), 1
-    for mosaic, x, y in cells:
+    for mosaic, x, y in _cells(mosaics, solid, side):
         (number,) = recognise(mosaic.picture, np.array([[x, y]]), tiles[:used], round(_SAME + 1.5 * noise))
         if number == UNKNOWN and used < _MOST_TILES:
             number, used = used, used + 1
@@ -128,5 +129,6 @@ def find_tiles(mosaics: Sequence[Mosaic], noise: float) -> tuple[Look, ...]:
             sums[number] += mosaic.picture[y : y + side, x : x + side]
             counts[number] += 1
             tiles[number] = (sums[number] / counts[number]).round()
-    order = [0, *np.argsort(-counts, kind="stable")[: min(used - 1, _MOST_KEPT)]]
+    common = np.count_nonzero(counts > len(mosaics) // _MOSAICS_A_TILE)
+    order = [0, *np.argsort(-counts, kind="stable")[: min(common, _MOST_KEPT)]]
     return tuple(Look(joined(tiles[number]), np.ones((side, side), np.bool_)) for number in order)

@@ -45,7 +45,8 @@ def _same_place(earlier: Tiles, later: Tiles, first: Tiles) -> bool:
         for kind, x, y in later:
             if (low[0] <= x + dx <= high[0] and low[1] <= y + dy <= high[1]) or (kind, x, y) in first:
                 found[kind].append((x + dx, y + dy) in filled)
-        if np.mean([np.mean(there) for there in found.values()]) >= _SAME_PLACE:
+        weights = [min(3, len(there)) for there in found.values()]  # A lone tile may be a misreading.
+        if np.average([np.mean(there) for there in found.values()], weights=weights) >= _SAME_PLACE:
             return True
     return False
 

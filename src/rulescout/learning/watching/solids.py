@@ -21,6 +21,8 @@ from rulescout.learning.watching.samples import (
 from rulescout.rules.language import DIRECTIONS, EDGE, Phrase, Rule, Support
 
 _SIDES = range(4)
+# About one halt in so many is a slip of the eye, and must not make a kind solid.
+_HALTS_A_SLIP = 300
 
 
 @dataclass
@@ -76,12 +78,13 @@ def _entries(samples: Samples, nearby: Nearby, shape: tuple[int, ...]) -> Number
 
 def _explain(events: Numbers, kinds: Numbers, against: Numbers) -> Iterator[tuple[int, int]]:
     """The fewest kinds that account for the events, with counts. `against` is the contrary evidence."""
+    slips = len(np.unique(events)) // _HALTS_A_SLIP
     while len(events):
         counts = np.bincount(
             np.unique(np.column_stack([events, kinds]), axis=0)[:, 1], minlength=len(against)
         )
         best = int((counts - 2 * against).argmax())
-        if counts[best] <= 2 * against[best]:
+        if counts[best] <= 2 * against[best] + slips:
             return
         yield best, counts[best]
         left = ~np.isin(events, events[kinds == best])
