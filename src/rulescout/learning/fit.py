@@ -26,6 +26,9 @@ def fit(evidence: Evidence, known: Rulebook = NOTHING, guess: Rulebook = NOTHING
 
     `guess` is the previous fit. It only saves reading the evidence twice.
     """
+    if known.kinetic:  # Play shows nothing of speeds and looks, so such rules stand as they are.
+        fresh = tuple(kind for kind in evidence.kinds if kind not in known.kinds)
+        return replace(known, motions=(*known.motions, Motion(fresh))) if fresh else known
     motions, shoves = fit_motions(evidence, known)
     # Cases depend on what blocks and what is shot, which is learned from cases. Twice round settles both.
     rules = [*known.rules, *shoves, *(rule for rule in guess.rules if not rule.does(*SHOVES))]

@@ -196,7 +196,7 @@ class Compiled:
         if word in KINETIC:
             named, *rest = pieces.arguments(phrase)
             return self._mask(named), pieces.code(word), phrase.other, *rest
-        kinds, arguments = 0, [int(number) for number in numbers]
+        kinds, arguments = 0, [int(number) for number in numbers if word != "score"]
         if word in _COUNTED:
             arguments = [self.resources.index(names[0]), arguments[1] if word == "fills" else CERTAIN]
         elif word == "pressed":

@@ -1,12 +1,12 @@
 """One line of a rulebook, read word by word against templates."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any
 
-from rulescout.core import limits
 from rulescout.core.errors import excerpt, unknown
 from rulescout.rules.kinetics.wording import AXES, SIDES
 from rulescout.rules.language import DIRECTIONS, EDGE, HEALTH, Phrase
@@ -16,11 +16,17 @@ _STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 _NUMBER = r"[+-]?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?"
 _TOKEN = re.compile(rf"#.*|{_STRING}|{EDGE}\b|{HEALTH}\b|{_NUMBER}|{WORD}|\{{\w+\}}|\S")
 
+
+def _fits(value: float) -> bool:
+    """Whether it is a whole number that an observation can hold."""
+    return value == int(value) and -(2**31) <= value < 2**31
+
+
 # What each numeric blank accepts, and how an error describes it.
 _NUMBERS: dict[str, tuple[str, Callable[[float], bool]]] = {
-    "whole": ("a whole number", lambda value: value >= 0 and value == int(value)),
-    "count": ("a whole number above 0", lambda value: value > 0 and value == int(value)),
-    "change": ("a whole number such as +1", lambda value: value == int(value)),
+    "whole": ("a whole number", lambda value: value >= 0 and _fits(value)),
+    "count": ("a whole number above 0", lambda value: value > 0 and _fits(value)),
+    "change": ("a whole number such as +1", _fits),
     "signed": ("a number such as +1", lambda value: True),
     "number": ("a number from -1000 to 1000", lambda value: abs(value) <= 1000),
     "length": ("a number above 0, up to 1000", lambda value: 0 < value <= 1000),
@@ -105,8 +111,8 @@ class Tokens:
             return next(([way] for way, words in SIDES.items() if self.take(words)), None)
         if blank in _NUMBERS:
             wanted, allows = _NUMBERS[blank]
-            value = float(token.replace(",", "")) if re.fullmatch(_NUMBER, token) else limits.NUMBER
-            return self._accept(abs(value) < limits.NUMBER and allows(value), value, f"{{{wanted}}}")
+            value = float(token.replace(",", "")) if re.fullmatch(_NUMBER, token) else math.inf
+            return self._accept(math.isfinite(value) and allows(value), value, f"{{{wanted}}}")
         if token == {"other": EDGE, "resource": HEALTH}.get(blank):
             return self._word(token)
         quoted = re.fullmatch(_STRING, token)
