@@ -2,35 +2,23 @@
 
 import json
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import pytest
 from conftest import SHARED
+from variants import course, variant
 
 import rulescout
 from rulescout.agents.strategies.given.domain import Domain
+from rulescout.agents.strategies.given.lifting import Deed, lift
+from rulescout.agents.strategies.given.lore import Lore
 from rulescout.agents.strategies.given.proofs import Prover, Theory
 from rulescout.agents.strategies.log import MODELS
 from rulescout.core.kif import parse_rulesheet, parse_term
 from rulescout.studies.scrambling import scrambled
-from rulescout.worlds.make import BUNDLED
 
 GAMES = "ford", "stalkers", "barrow"
 STORED = Path(__file__).parents[1] / "stored" / "format1.strategy.json"
-
-
-def variant(name, *changes):
-    text = (BUNDLED / f"{name}.kif").read_text()
-    for old, new in zip(changes[::2], changes[1::2], strict=True):
-        assert old in text
-        text = text.replace(old, new)
-    return rulescout.GdlGame(parse_rulesheet(text, name))
-
-
-@cache
-def course(name):
-    return rulescout.find_strategy(name)
 
 
 def words(strategy):
@@ -134,23 +122,6 @@ def test_a_strategy_without_one_of_its_tasks_fails():
     assert not rulescout.run_strategy("ford", replace(strategy, steps=steps)).won
 
 
-def test_a_strategy_carries_over_to_other_things_under_other_names():
-    target = variant("ford", "door", "table", "(at cord 1 4)", "(at cord 3 1)")
-    target = rulescout.GdlGame(scrambled(target.rulesheet, 1))
-    assert rulescout.find_strategy(target).first_win > 1
-    assert len(rulescout.find_strategy(target, course("ford").strategy).trials) == 2
-
-
-def test_credit_from_another_game_is_withdrawn_on_a_counterexample():
-    target = variant("ford", "(beats shears thorns)", "(beats kettle thorns)")
-    learned = rulescout.find_strategy(target, course("ford").strategy)
-    assert learned.mastered and "take kettle" in words(learned.strategy)
-    shears = [
-        m for m in learned.strategy.lore.methods if (m.action, m.target) == ("(try shears ?dir)", "thorns")
-    ]
-    assert shears and not any(method.adds for method in shears)
-
-
 def test_a_game_that_cannot_be_won_is_not_mastered():
     learned = rulescout.find_strategy(variant("ford", "(beats raft river)", ""), trials=4)
     assert (learned.mastered, learned.strategy, learned.verdict) == (
@@ -158,6 +129,14 @@ def test_a_game_that_cannot_be_won_is_not_mastered():
         None,
         "No strategy after 4 trials.",
     )
+
+
+def test_a_thing_that_is_taken_twice_is_one_step():
+    domain = Domain(variant("barrow").rulesheet)
+    take = Deed("reach", ("blade",), "", set(), {"(wields blade)"}, {"(at blade)"})
+    blow = Deed("defeat", ("wight",), "(go ?dir)", {"(wields blade)"}, set(), set())
+    steps = lift(domain, Lore(), [take, take, blow], lambda steps: True)
+    assert [step.words for step in steps] == ["take blade", "defeat wight by walking into it", "reach stair"]
 
 
 def test_a_strategy_saves_and_loads(tmp_path):

@@ -51,8 +51,10 @@ class Strategy:
     """What is known of the threats, in words."""
     lore: Lore | None = None
     roles: dict[str, str] = field(default_factory=dict)
-    """For each name, a digest of its place in the rules, by which to find it under another name."""
+    """In a file that has no `rules`: for each name, a digest of its place in them."""
     rulebook: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    """The GDL game that it was learned in, by which to tell what stands for what in another."""
 
     @property
     def summary(self) -> str:
@@ -141,11 +143,12 @@ class Course:
     @property
     def verdict(self) -> str:
         runs = [trial for trial in self.trials if trial.by_strategy]
+        trials = f"{len(self.trials)} trial{'s' * (len(self.trials) != 1)}"
         if self.searched:
             return f"No strategy. The search baseline {'won' if self.first_win else 'did not win'}."
         if not self.strategy:
-            return f"No strategy after {len(self.trials)} trials."
+            return f"No strategy after {trials}."
         if self.rulebook or len(runs) == len(self.trials) == 1:
             return f"The strategy won {sum(run.won for run in runs)} of {len(runs)}."
         first = f"; the first win came in trial {self.first_win}" if self.first_win else ""
-        return f"{'Mastered' if self.mastered else 'Not mastered'} in {len(self.trials)} trials{first}."
+        return f"{'Mastered' if self.mastered else 'Not mastered'} in {trials}{first}."

@@ -1,7 +1,6 @@
 """Which learning goal to pursue next, and the experiment for it."""
 
 from collections.abc import Iterator
-from copy import deepcopy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,10 +11,10 @@ from rulescout.agents.strategies.given.lore import IT, Amount, Habit, Lore
 from rulescout.agents.strategies.given.network import Aim, Hope, Network
 from rulescout.agents.strategies.given.options import Options, attainable, pickups
 from rulescout.agents.strategies.given.pursuit import habit_of
-from rulescout.agents.strategies.given.ranging import aimless
+from rulescout.agents.strategies.given.ranging import aimless, is_weapon
 from rulescout.agents.strategies.given.routes import QUICK, THOROUGH, Route, Router
 from rulescout.agents.strategies.given.scene import Scene
-from rulescout.agents.strategies.given.terms import term_of
+from rulescout.agents.strategies.given.terms import symbols, term_of
 from rulescout.agents.strategies.given.wording import listed, reach_of
 from rulescout.agents.strategies.log import LearningGoal
 
@@ -68,18 +67,14 @@ class Agenda:
         network = Network(self._domain, lore or self._lore, scene, aim)
         return Router(network, self._options, self._books.visited).route(most=most)
 
-    def foresee(self, scene: Scene) -> tuple[Route, Lore] | None:
-        """A route to the win that supposes as little as it can, and the lore with those suppositions."""
-        gaps, lore = self._gaps(scene), deepcopy(self._lore)
-        likely = tuple(hope for hope in (*gaps.weapons, *gaps.openers) if hope.doubt == _DOUBT)
-        aims = Aim(win=True, wary=True), Aim(win=True), Aim(win=True, hopes=likely)
-        if not (route := next(filter(None, (self.route(scene, aim) for aim in aims)), None)):
-            return None
-        for hope in dict.fromkeys(leg.task.hope for leg in route.legs if leg.task.hope):
-            lore.methods.append(hope.method)
-            if hope.shape:
-                lore.shapes[aimless(self._domain, hope.method.action)] = hope.shape
-        return route, lore
+    def analogues(self, scene: Scene) -> tuple[tuple[Hope, ...], tuple[Hope, ...]]:
+        """Untried weapons and openers of a sort that has been seen to work: the likely, and the possible."""
+        gaps, lore = self._gaps(scene), self._lore
+        gifts = [*(p.gives for p in lore.precedents), *(flag for m in lore.methods for flag in m.adds)]
+        opens = any(IT in symbols(flag) for flag in gifts)
+        openers = [hope for hope in gaps.openers if opens and hope.doubt == _DOUBT]
+        weapons = [hope for hope in gaps.weapons if aimless(self._domain, hope.method.action) in lore.shapes]
+        return (*(hope for hope in weapons if hope.doubt == _DOUBT), *openers), (*weapons, *openers)
 
     def _plans(self, scene: Scene) -> Iterator[Plan]:
         # A trial's first move is worth more thought, once a quick look has let a trial go by.
@@ -156,7 +151,7 @@ class Agenda:
                 continue
             # An untested action is supposed to use up what it needs, so that no route counts on it twice.
             guess = tested[0] if tested else replace(option, deletes=option.needs)
-            if any(causes.include(option.action) for causes in domain.on_points.values()):
+            if is_weapon(domain, option.action):
                 action = aimless(domain, option.action)
                 shapes = enumerate(self._books.ranges.standing(action)[:_MOST_SHAPES], 1)
                 weapons += [
@@ -191,5 +186,7 @@ class Agenda:
                     habits.append(
                         Habit(kind, (flag,), replace(habit_of(domain, lore, kind, ()).gait, pace=(0, 0)))
                     )
-        supposed = Lore([], habits[len(lore.habits) :], harms[len(lore.harms) :], blows[len(lore.blows) :])
+        supposed = Lore(
+            habits=habits[len(lore.habits) :], harms=harms[len(lore.harms) :], blows=blows[len(lore.blows) :]
+        )
         return tuple(supposed.aids), replace(lore, harms=harms, blows=blows, habits=habits)

@@ -71,6 +71,12 @@ class Board:
             fact[slot] = ANY if cell is None else self.order.symbol(cell[axis], fact[slot]) or "()"
         return tuple(fact)
 
+    def is_measure(self, symbol: Term) -> bool:
+        """Whether a symbol is a number, or of one row with the coordinates."""
+        rank, spot = self.order.rank(symbol), self._spots[self.avatar]
+        likes = ("0", *(spot[slot] for slot in self.coordinates[relation(spot)]))
+        return rank is not None and any(self.order.symbol(rank, like) == symbol for like in likes)
+
     def staged(self, facts: Iterable[Term], places: dict[str, Cell]) -> Prover:
         """A prover for `facts`, with some pieces put elsewhere."""
         kept = (fact for fact in facts if (self.place(fact) or "_")[0] not in places)

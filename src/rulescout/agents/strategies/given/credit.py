@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from rulescout.agents.strategies.given.domain import Domain
 from rulescout.agents.strategies.given.lore import IT, Amount, Lore, Method, amount_of
 from rulescout.agents.strategies.given.options import Options
+from rulescout.agents.strategies.given.precedents import Casebook
 from rulescout.agents.strategies.given.proofs import Proof
 from rulescout.agents.strategies.given.pursuit import GaitFitter, habit_of, mode, pursue
-from rulescout.agents.strategies.given.ranging import Rangefinder, aimless
+from rulescout.agents.strategies.given.ranging import Rangefinder, aimless, is_weapon
 from rulescout.agents.strategies.given.scene import UNHURT, Move
 from rulescout.agents.strategies.given.terms import renamed, symbols
 from rulescout.agents.strategies.given.terms import term_of as term
@@ -35,7 +36,8 @@ class Account:
 class Bookkeeper:
     def __init__(self, domain: Domain, lore: Lore, options: Options) -> None:
         self._domain, self._lore, self._options = domain, lore, options
-        self._gaits, self.ranges = GaitFitter(domain, lore), Rangefinder(domain, lore)
+        self.gaits, self.ranges = GaitFitter(domain, lore), Rangefinder(domain, lore)
+        self._casebook = Casebook(domain)
         self.visited: set[str] = set()
         """The kinds of thing that the avatar has stood on."""
         self.suspects: set[str] = set()
@@ -48,7 +50,7 @@ class Bookkeeper:
         else:
             self._action(account)
         self._blows(account)
-        self._gaits.watch(move, self._harm(account))
+        self.gaits.watch(move, self._harm(account))
         return account
 
     def _changes(self, move: Move, about: str) -> tuple[list[Term], set[str]]:
@@ -122,6 +124,9 @@ class Bookkeeper:
             lasts=max((move.after.timers.get(flag, 0) for flag in adds), default=0),
         )
         self._record(account, method)
+        if not method.lasts:
+            found = (p for fact in new for p in self._casebook.explain(move, fact, lost, account.target))
+            self._lore.precedents[:] = dict.fromkeys((*self._lore.precedents, *found))
 
     def _find(self, like: Method) -> Method | None:
         key = like.action, like.needs, like.target
@@ -140,7 +145,8 @@ class Bookkeeper:
             if withdrawn := set(old.adds + old.deletes) - set(method.adds + method.deletes):
                 account.findings.append(f"credit for {listed(sorted(withdrawn))} is withdrawn")
         self._lore.methods.append(method)
-        if not old:
+        only_hits = seen.action and not (seen.adds or seen.deletes) and is_weapon(self._domain, seen.action)
+        if not old and not only_hits:
             chance = not seen.action and seen.target not in account.move.sought
             account.findings.append(f"{'by chance, ' * chance}{effects(method)}")
 
@@ -162,7 +168,7 @@ class Bookkeeper:
     def _blows(self, account: Account) -> None:
         domain, move = self._domain, account.move
         action = aimless(domain, move.action)
-        if move.action not in domain.steps and any(c.include(move.action) for c in domain.on_points.values()):
+        if move.action not in domain.steps and is_weapon(domain, move.action):
             self.ranges.watch(move)
             account.findings.append(f"{move.action} hit {listed(move.hurt) or 'nothing'}")
         for creature in move.hurt:
@@ -193,6 +199,10 @@ class Bookkeeper:
         if loss < 0 and move.action in domain.steps and -loss > lore.recovery:
             lore.recovery = -loss
             account.findings.append(f"{domain.avatar} regains {-loss} in a move without harm")
+        idle = not loss and move.action in domain.steps and not move.bystanders
+        if idle and lore.recovery and move.after.health < domain.full_health:
+            lore.recovery = 0
+            account.findings.append(f"{domain.avatar} regains nothing after all")
         account.used.update(gear if strikers else ())
         for piece in (p for p in domain.things if move.before.places.get(p) == move.after.cell):
             marks = domain.marks(piece, move.before.flags)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from rulescout.agents.strategies.given.board import Board, Cell, NoGridError
@@ -12,7 +12,16 @@ from rulescout.agents.strategies.given.influence import Causes
 from rulescout.agents.strategies.given.lore import IT, Method
 from rulescout.agents.strategies.given.proofs import Prover, TooHardError, whole
 from rulescout.agents.strategies.given.relations import cycles, keeps, may_keep
-from rulescout.agents.strategies.given.terms import ANY, Binding, blanked, match, renamed, symbols, term_of
+from rulescout.agents.strategies.given.terms import (
+    ANY,
+    KEYWORDS,
+    Binding,
+    blanked,
+    match,
+    renamed,
+    symbols,
+    term_of,
+)
 from rulescout.core.logic import TOP_GOAL
 from rulescout.core.rulesheet import (
     DOES,
@@ -50,8 +59,13 @@ class Domain(Board):
         counted = [self.amount(fact) for ending in self.endings for fact in ending.facts]
         self.exact = sum(bool(a and self.vital and a[0] == self.vital.quantity) for a in counted) == 1
         """Whether one value alone of the vital quantity is fatal."""
+        self.full_health = self.margin(self.quantities[self.vital.quantity]) if self.vital else 1
         self.creatures = [p for p in self.starts if p != self.avatar and (self.points(p) or self._roams(p))]
         self.things = [piece for piece in self.starts if piece not in (self.avatar, *self.creatures)]
+        rules = (rule for rule in sheet.rules if rule.body)
+        atoms = (atom for rule in rules for atom in (rule.head, *(atom for atom, _ in rule.body)))
+        self.named = Counter(_constants(atoms))
+        """How often the rules speak of each thing by name."""
         self.kinds = self._kinds()
         self.rooms = self._rooms()
         self.on_avatar = self.causes(("next", self.vital.quantity) if self.vital else "terminal")
@@ -66,6 +80,14 @@ class Domain(Board):
         self.on_state = self.causes(("next", ANY))
         self.pickups = {piece: method for piece in self.things if (method := self._pickup(piece)).adds}
         """What the rules suggest that reaching a thing will bring."""
+
+    @cached_property
+    def standing(self) -> list[Term]:
+        """What holds from the first move to the last, but for walls and tables of numbers."""
+        tables = (*self.theory.facts.atoms.items(), *self.theory.fixed.atoms.items())
+        facts = [fact for (name, _), atoms in tables if name not in KEYWORDS for fact in atoms]
+        facts += [f for f in self.initial if not self.place(f) and self.lasts(kif(f))]
+        return [f for f in facts if not all(a in self.directions or self.is_measure(a) for a in arguments(f))]
 
     def amount(self, fact: Term) -> tuple[Term, int] | None:
         """The quantity and the value that a fact gives, if it has one ordinal argument."""
@@ -177,10 +199,7 @@ class Domain(Board):
 
     def _kinds(self) -> dict[str, str]:
         """Equivalence classes: pieces of which the rules say the same, named after their rarest trait."""
-        rules = self.theory.sheet.rules
-        named = Counter(
-            s for rule in rules if rule.body for s in _constants((rule.head, *(a for a, _ in rule.body)))
-        )
+        rules, named = self.theory.sheet.rules, self.named
         facts = [rule.head for rule in rules if not rule.body and relation(rule.head)[0] != "init"]
         facts = [fact for fact in (*facts, *self.initial) if not self.order.slots(fact)]
         traits = {

@@ -1,27 +1,31 @@
 """Deliberative experimental learning: trials, post-mortems, and a strategy that must prove itself."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from random import Random
 
-from rulescout.agents.strategies.form import RUNS_TO_MASTER, Course, Step, Strategy, Trial
+from rulescout.agents.strategies.form import RUNS_TO_MASTER, Course, Strategy, Trial
 from rulescout.agents.strategies.given.agenda import Agenda, Plan
 from rulescout.agents.strategies.given.credit import Account, Bookkeeper
 from rulescout.agents.strategies.given.domain import Domain
+from rulescout.agents.strategies.given.drafts import Drafter
 from rulescout.agents.strategies.given.legs import Legs
-from rulescout.agents.strategies.given.lifting import Deed, deeds_done, deeds_planned, lift
+from rulescout.agents.strategies.given.lifting import deeds_done
 from rulescout.agents.strategies.given.lore import Lore
 from rulescout.agents.strategies.given.network import Aim, Network
-from rulescout.agents.strategies.given.options import Options, pickups
+from rulescout.agents.strategies.given.options import Options
 from rulescout.agents.strategies.given.runner import Runner
 from rulescout.agents.strategies.given.scene import Move, Scene
-from rulescout.agents.strategies.given.transfer import adapt, roles
+from rulescout.agents.strategies.given.transfer import adapt
 from rulescout.agents.strategies.given.view import Sight, TrialView
-from rulescout.agents.strategies.given.wording import analysis, listed, warnings
+from rulescout.agents.strategies.given.wording import analysis, carried, listed, warnings
 from rulescout.agents.strategies.log import Experiment, LearningGoal
 
 # How many moves it is worth going round to avoid a nogood: one that misled, and one that killed.
 _MISLEADING, _FATAL = 3, 100
+_PATIENCE = 2
+"""How many trials may go wrong before all that other games taught is set aside."""
 
 
 class Learner:
@@ -30,33 +34,56 @@ class Learner:
     ) -> None:
         self.course = Course(name, analysis=list(analysis(domain)))
         self._domain, self._view, self._random = domain, view, Random(seed)
-        self._options = Options(domain)
-        self._lore = lore = adapt(sources, domain, self._options) if sources else Lore()
-        self._forewarned = bool(sources and (lore.habits or not domain.creatures))
-        """Whether other games have taught enough to draft a strategy before any trial."""
-        # An action that no rule asks about is a way to wait.
-        idle = (o for o in self._options.known(lore) if not o.needs and not domain.on_state.include(o.action))
-        lore.methods += [option for option in idle if option not in lore.methods]
-        self._books = Bookkeeper(domain, lore, self._options)
-        self._agenda = Agenda(domain, lore, self._options, self._books)
-        self._trace: list[Account] = []
+        self._options, self._adapted = Options(domain), bool(sources)
+        lore = adapt(sources, domain, self._options)
+        if sources:
+            self.course.analysis.append(carried([source.game for source in sources], lore))
+        self._believe(lore)
+        self._traces: list[list[Account]] = []
         self._scene: Scene
         self._start: Scene
         self._runs = 0
         """How many times running the strategy has won; -1 once it has failed."""
+        self._mishaps = 0
+        """How many trials were lost, or left unfinished by the strategy."""
 
     def learn(self, trials: int, watch: Callable[[], None] = lambda: None) -> Course:
         """Play until the game is mastered or the trials run out. `watch` sees each move."""
         course, self._watch = self.course, watch
         while len(course.trials) < trials and not course.mastered:
-            self._trace, self._scene = [], Scene(self._domain, self._view.start())
-            self._start = self._scene
-            if self._forewarned and not course.trials:
+            self._scene = self._start = Scene(self._domain, self._view.start())
+            self._traces.append([])
+            if self._adapted and not course.trials and (self._lore.habits or not self._domain.creatures):
                 self._draft()
-            by_strategy = bool(course.strategy and self._runs >= 0 and self._run(course.strategy))
+            strategy = course.strategy if self._runs >= 0 else None
+            by_strategy = bool(strategy and self._run(strategy))
             self._experiment()
-            self._post_mortem(by_strategy)
+            self._post_mortem(bool(strategy), by_strategy)
         return course
+
+    @property
+    def _trace(self) -> list[Account]:
+        return self._traces[-1]
+
+    @property
+    def _drafter(self) -> Drafter:
+        return Drafter(self._domain, self._agenda, self._start, self.course.game)
+
+    def _believe(self, lore: Lore) -> None:
+        # An action that no rule asks about is a way to wait.
+        options = self._options.known(lore)
+        idle = (o for o in options if not o.needs and not self._domain.on_state.include(o.action))
+        lore.methods += [option for option in idle if option not in lore.methods]
+        self._lore, self._books = lore, Bookkeeper(self._domain, lore, self._options)
+        self._agenda = Agenda(self._domain, lore, self._options, self._books)
+
+    def _unlearn(self) -> None:
+        """Keep only what this game's own moves have shown: a false belief can bar the test of itself."""
+        self._adapted = False
+        self._believe(Lore())
+        for trace in self._traces:
+            trace[:] = [self._books.watch(account.move) for account in trace]
+        self._agenda.setbacks = sum(not trial.won for trial in self.course.trials)
 
     def _log(self, goal: LearningGoal, tried: str, why: str) -> None:
         log, trial = self.course.experiments, len(self.course.trials) + 1
@@ -137,20 +164,31 @@ class Learner:
         nogoods, key = self._lore.nogoods, f"{self._legs(scene).point(scene).situation} {action}"
         nogoods[key] = min(nogoods.get(key, 0) + weight, 10 * _FATAL)
 
-    def _post_mortem(self, by_strategy: bool) -> None:
+    def _post_mortem(self, ran: bool, by_strategy: bool) -> None:
+        """The strategy `ran` if it began the trial, which is `by_strategy` if it also ended it."""
         course, scene = self.course, self._scene
+        self._mishaps += not scene.won or ran != by_strategy
+        if misled := self._adapted and self._mishaps >= _PATIENCE:
+            self._unlearn()
         if scene.won and by_strategy:
             self._runs, ending = self._runs + 1, "won by the strategy"
+            # A draft's warnings were guesses. They play no part in running it.
+            assert course.strategy
+            avoid, notes = warnings(self._domain, self._lore)
+            course.strategy = replace(course.strategy, avoid=avoid, notes=notes)
         elif scene.won:
-            self._keep(deeds_done(self._domain, self._trace), deepcopy(self._lore))
-            ending = "won, and lifted to a strategy"
-            if course.strategy and not self._agenda.route(self._start, Aim(True, course.strategy.steps)):
+            strategy = self._drafter.lifted(deeds_done(self._domain, self._trace), deepcopy(self._lore))
+            course.strategy, self._runs, ending = strategy, 0, "won, and lifted to a strategy"
+            if not self._agenda.route(self._start, Aim(True, strategy.steps)):
                 self._draft()  # The win owed something to luck.
         else:
             self._runs, ending = -1, self._explain_loss()
             self._agenda.setbacks += 1
             if self._trace and not scene.health and (last := self._trace[-1].move).bystanders:
                 self._shun(last.before, last.action, _MISLEADING)
+            if ran and self._draft():
+                ending += "; the strategy is repaired"
+        ending += "; what other games taught is set aside" * misled
         if self._trace:
             course.experiments[-1].note(ending)
         moves = tuple(account.move.action for account in self._trace)
@@ -167,26 +205,11 @@ class Learner:
         more = f" and {len(goals) - 4} more" * (len(goals) > 4)
         return f"lost: {cause}" + f"; still to learn about: {', '.join(goals[:4])}{more}" * bool(goals)
 
-    def _draft(self) -> None:
-        """Make a strategy of the route that the lore shows to a win, if it shows one."""
-        if foreseen := self._agenda.foresee(self._start):
-            route, lore = foreseen
-            self._keep(deeds_planned(self._domain, route.legs, pickups(self._domain, lore)), lore)
-
-    def _keep(self, deeds: Iterable[Deed], lore: Lore) -> None:
-        def works(steps: tuple[Step, ...]) -> bool:
-            return bool(self._agenda.route(self._start, Aim(True, steps, wary=True), lore))
-
-        domain = self._domain
-        threats = {
-            *(harm.source for harm in lore.harms if harm.points),
-            *(habit.kind for habit in lore.habits),
-        }
-        avoid = tuple(sorted(threats.intersection(domain.kinds.values())))
-        notes = tuple(note for note in warnings(lore) if note.split()[0] in avoid)
-        steps = lift(domain, lore, deeds, works)
-        self.course.strategy = Strategy(self.course.game, steps, avoid, notes, lore, roles(domain))
-        self._runs = 0
+    def _draft(self) -> bool:
+        """Make a strategy of a route that the lore shows to a win, and say whether it shows one."""
+        if draft := self._drafter.draft(self._lore, self._books.gaits.watched):
+            self.course.strategy, self._runs = draft, 0
+        return bool(draft)
 
 
 def _unordered(lore: Lore) -> tuple[object, ...]:

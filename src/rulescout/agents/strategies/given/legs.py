@@ -76,7 +76,6 @@ class Legs:
         self._marks = [network.known(f for f in network.bits if symbols(f) == (p,)) for p in domain.creatures]
         self._timed = {flag for method in lore.methods if method.lasts for flag in method.adds}
         self._timed |= network.scene.timers.keys()
-        self._full = domain.margin(domain.quantities[domain.vital.quantity]) if domain.vital else 1
         self._habits, self._reaction = cache(self._habits_under), cache(self._react)
         self._harm, self._blow, self._tread = (
             cache(self._harm_of),
@@ -187,9 +186,10 @@ class Legs:
                 elif number in victims and left < UNHURT:
                     left = max(0, left - self._blow(task.method.action, number, point.bits))
             creatures.append((at, left))
-        health = min(point.health + task.method.heals, self._full + _MOST_HEALTH) - harm
-        if not harm and health < self._full:
-            health = min(self._full, health + self._lore.recovery)
+        full = self._domain.full_health
+        health = min(point.health + task.method.heals, full + _MOST_HEALTH) - harm
+        if not harm and health < full:
+            health = min(full, health + self._lore.recovery)
         timers = point.timers
         if timers or task.method.lasts or trail:
             bits &= ~sum(bit for bit, left in timers if left == 1 and not bit & task.adds)

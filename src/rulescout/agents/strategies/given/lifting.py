@@ -102,16 +102,18 @@ def _final(domain: Domain) -> list[Deed]:
 def _user(domain: Domain, lore: Lore, deeds: list[Deed], number: int) -> tuple[int | None, str] | None:
     """The later deed that uses a deed's outcome, or None for the win itself, and the reason in words."""
     deed = deeds[number]
+    gives = set(deed.gives)
     for later in range(number + 1, len(deeds)):
-        if used := deed.gives & deeds[later].needs:
+        if used := gives & deeds[later].needs:
             return later + 1, f"gives {listed(sorted(used))}, which step {later + 1} needs"
+        gives -= deeds[later].gives  # What is got again need not have been got before.
     wanted = {flag for win in domain.wins for flag in domain.flags(win.facts)}
     unwanted = {f for win in domain.wins for other in win.unless for f in domain.flags(other.mentions())}
-    if used := deed.gives & wanted:
+    if used := gives & wanted:
         return None, f"gives {listed(sorted(used))}, which the goal needs"
     if used := deed.ends & unwanted:
         return None, f"ends {listed(sorted(used))}, which the goal forbids"
-    if used := deed.gives.intersection(lore.aids):
+    if used := gives.intersection(lore.aids):
         return None, f"{listed(sorted(used))} helps against the creatures"
     return None
 

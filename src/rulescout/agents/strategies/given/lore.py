@@ -76,9 +76,20 @@ class Method:
     """For how many moves the timed facts among `adds` hold."""
 
 
+@dataclass(frozen=True)
+class Precedent:
+    """Why an action gave a fact, with variables for the things that it happened to be done with."""
+
+    action: str
+    given: Facts
+    gives: str
+    ends: Facts = ()
+
+
 @dataclass
 class Lore:
     methods: list[Method] = field(default_factory=list)
+    precedents: list[Precedent] = field(default_factory=list)
     habits: list[Habit] = field(default_factory=list)
     harms: list[Amount] = field(default_factory=list)
     """What threats do to the avatar."""

@@ -69,10 +69,14 @@ class Table:
 
 
 class Theory:
-    """A rulesheet made ready for reasoning. `fixed` are the facts of the state that never change."""
+    """A rulesheet made ready for reasoning. `fixed` are the facts of the state that never change.
 
-    def __init__(self, sheet: Rulesheet, fixed: Iterable[Term] = ()) -> None:
+    Proofs leave out whatever never changes, but for the facts in `cited`.
+    """
+
+    def __init__(self, sheet: Rulesheet, fixed: Iterable[Term] = (), cited: Iterable[Term] = ()) -> None:
         self.sheet, self.fixed = sheet, Table(fixed)
+        self.cited = {fact: Proof(frozenset([fact])) for fact in cited}
         self.facts = Table(rule.head for rule in sheet.rules if not rule.body)
         self.rules = {name: [r for r in rules if r.body] for name, rules in sheet.definitions.items()}
         self.settled: dict[Term, Answers] = {}
@@ -164,7 +168,7 @@ class Prover:
         if name == TRUE:
             fact, theory = call[1], self._theory
             if relation(fact) in theory.fixed.atoms:
-                return {("true", found): [_GIVEN] for found in theory.fixed.find(fact)}
+                return {("true", f): [theory.cited.get(f, _GIVEN)] for f in theory.fixed.find(fact)}
             assumed = self._listed is not None and relation(fact) not in self._listed and is_ground(fact)
             facts = [fact] if assumed else self._facts.find(fact)
             return {("true", found): [Proof(frozenset([found]))] for found in facts}
@@ -173,7 +177,7 @@ class Prover:
         if name == DISTINCT:
             return {call: [_GIVEN]} if call[1] != call[2] else {}
         atoms = _calculate(call) if name in self._theory.sheet.built_in else self._theory.facts.find(call)
-        return {atom: [_GIVEN] for atom in atoms}
+        return {atom: [self._theory.cited.get(atom, _GIVEN)] for atom in atoms}
 
     def _derive(self, name: Relation, call: Term, found: Answers) -> None:
         for rule in self._theory.rules[name]:

@@ -11,13 +11,13 @@ from rulescout.agents.strategies.given.lore import Axis, Facts, Gait, Habit, Lor
 from rulescout.agents.strategies.given.scene import Move
 
 _PACES = (1, 1), (2, 2), (1, 0), (0, 1), (3, 3), (0, 0)
-_AXES: tuple[tuple[Axis, Axis], ...] = (0, 0), (1, 1), (0, 1), (1, 0)
+AXES: tuple[tuple[Axis, Axis], ...] = (0, 0), (1, 1), (0, 1), (1, 0)
 
 
 def _gaits(rooms: bool) -> Iterator[Gait]:
     """The simplest first."""
     yield from (Gait(solid=solid, awake="never") for solid in (False, True))
-    for pace, axis, sidesteps, solid in product(_PACES, _AXES, (True, False), (False, True)):
+    for pace, axis, sidesteps, solid in product(_PACES, AXES, (True, False), (False, True)):
         if rooms:
             yield Gait(pace, axis, sidesteps, solid, "in its room")
         yield Gait(pace, axis, sidesteps, solid)
@@ -73,6 +73,11 @@ class GaitFitter:
         self._gaits = list(_gaits(bool(domain.rooms)))
         self._errors: dict[tuple[str, Facts], list[int]] = {}
         self._active = Counter[tuple[str, Facts]]()
+
+    @property
+    def watched(self) -> set[str]:
+        """The kinds that have been seen to move."""
+        return {kind for (kind, _), moves in self._active.items() if moves}
 
     def watch(self, move: Move, struck: Collection[str] | None) -> None:
         """`struck` names the creatures that struck, unless that is in doubt."""

@@ -13,6 +13,11 @@ def aimless(domain: Domain, action: str) -> str:
     return renamed(domain.lifted(action), dict.fromkeys(domain.creatures, IT))
 
 
+def is_weapon(domain: Domain, action: str) -> bool:
+    """Whether an action bears on some creature's points."""
+    return any(causes.include(action) for causes in domain.on_points.values())
+
+
 def hits(domain: Domain, shape: Shape, cell: Cell, step: Cell | None, named: Cell | None, at: Cell) -> bool:
     """Whether a creature on `at` is hit from `cell`. `named` is where the action's named victim is."""
     dx, dy = at[0] - cell[0], at[1] - cell[1]
@@ -28,7 +33,7 @@ def hits(domain: Domain, shape: Shape, cell: Cell, step: Cell | None, named: Cel
     return shape.form == "anywhere" or not dx or not dy
 
 
-def _shapes(action: str) -> list[Shape]:
+def shapes_of(action: str) -> list[Shape]:
     """The narrowest first, since a shot that would hit under those hits under the wider ones too."""
     numbers = [number for symbol in symbols(action) if (number := whole(symbol)) and 0 < number < 100]
     timings = False, True
@@ -57,7 +62,7 @@ class Rangefinder:
         """The shapes that no use of an action has contradicted."""
         if action not in self._standing:
             known = [self._lore.shapes[action]] if action in self._lore.shapes else []
-            self._standing[action] = list(dict.fromkeys([*known, *_shapes(action)]))
+            self._standing[action] = list(dict.fromkeys([*known, *shapes_of(action)]))
         return self._standing[action]
 
     def watch(self, move: Move) -> None:

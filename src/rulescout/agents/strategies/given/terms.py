@@ -1,12 +1,14 @@
 """Matching terms, and passing between terms and the KIF text that facts are kept in."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from rulescout.core.kif import parse_term
-from rulescout.core.rulesheet import Term, arguments, kif, substitute
+from rulescout.core.rulesheet import ARITHMETIC, Term, arguments, kif, substitute
 
 ANY = "?"
+KEYWORDS = {"role", "init", "true", "next", "legal", "does", "goal", "terminal", "distinct"}
+KEYWORDS |= {name for name, _ in ARITHMETIC}
 
 Binding = dict[str, Term]
 
@@ -44,3 +46,12 @@ def symbols(text: str) -> tuple[str, ...]:
 
 def renamed(text: str, names: Mapping[str, str]) -> str:
     return kif(substitute(term_of(text), names))
+
+
+def leaves(term: Term, path: tuple[int, ...] = ()) -> Iterator[tuple[tuple[int, ...], str]]:
+    """Each name and variable in a term, after the slots that lead to it."""
+    if isinstance(term, str):
+        yield path, term
+    else:
+        for slot, part in enumerate(term):
+            yield from leaves(part, (*path, slot))

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from rulescout.agents.strategies.given.domain import Domain
 from rulescout.agents.strategies.given.lore import Gait, Lore, Method, Shape
 from rulescout.agents.strategies.given.proofs import Proof
-from rulescout.core.rulesheet import Term, kif
+from rulescout.agents.strategies.given.terms import term_of
+from rulescout.core.rulesheet import Term, kif, relation
 
 _AXES = "across", "up or down"
 
@@ -53,14 +54,28 @@ def manner(gait: Gait) -> str:
     return f"chases {pace}{' in its room' * (gait.awake != 'always')}, {axis}, and {strikes}"
 
 
-def warnings(lore: Lore) -> Iterator[str]:
-    """What a player of the strategy must know of the threats."""
-    for habit in lore.habits:
-        yield f"{habit.kind} {manner(habit.gait)}" + f" while {listed(habit.given)}" * bool(habit.given)
-    for harm in lore.harms:
-        yield f"{harm.source} costs {harm.points or 'no'} health" + f" while {listed(harm.given)}" * bool(
-            harm.given
-        )
+def warnings(domain: Domain, lore: Lore) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The kinds that are threats, and what a player of the strategy must know of them."""
+    threats = {harm.source for harm in lore.harms if harm.points} | {habit.kind for habit in lore.habits}
+    threats &= set(domain.kinds.values())
+    notes = [(habit.kind, manner(habit.gait), habit.given) for habit in lore.habits]
+    notes += [(harm.source, f"costs {harm.points or 'no'} health", harm.given) for harm in lore.harms]
+    return tuple(sorted(threats)), tuple(
+        f"{kind} {note}" + f" while {listed(given)}" * bool(given)
+        for kind, note, given in notes
+        if kind in threats
+    )
+
+
+def carried(games: Sequence[str], lore: Lore) -> str:
+    """What a course starts with."""
+    actions = {method.action for method in lore.methods} | lore.shapes.keys()
+    parts = [
+        f"what to expect of {', '.join(sorted({relation(term_of(a))[0] for a in actions}))}" * bool(actions),
+        "how creatures move" * bool(lore.habits),
+        "what does harm" * bool(lore.harms),
+    ]
+    return f"Carried over from {listed(games)}: {'; '.join(filter(None, parts)) or 'nothing'}"
 
 
 def condition(domain: Domain, proof: Proof) -> str:
