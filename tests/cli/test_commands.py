@@ -69,7 +69,7 @@ def test_learn_takes_a_recorded_trace(command):
 def test_names_stay_text_on_the_screen_and_on_the_page(command):
     _, out, _ = command("learn", copy_of_crypt("bat", "<b&[red]"), *QUICK, "--out", "run")
     assert '"<b&[red]" moves one cell at random' in out
-    page = Path("run/report.html").read_text()
+    page = Path("run/report.html").read_text(encoding="utf-8")
     assert "&lt;b&amp;[red]" in page
     assert "<b&" not in page
 

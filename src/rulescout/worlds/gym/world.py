@@ -14,7 +14,7 @@ from rulescout.worlds.gym.decoders import comes_from, decoder_for
 _LEVELS = 5
 
 
-def _button_names(env: Any, space: spaces.Discrete[Any]) -> tuple[str, ...]:
+def _button_names(env: Any, space: "spaces.Discrete[Any]") -> tuple[str, ...]:
     """The environment's own names, if it has one for each action."""
     inner = env.unwrapped
     numbers = range(space.start, space.start + space.n)
@@ -60,7 +60,7 @@ class GymWorld:
 
     def step(self, action: str) -> Observation:
         if action not in self.actions:
-            raise InputError(f"{unknown('action', action, self.actions)}")
+            raise InputError(unknown("action", action, self.actions))
         if self._seen is None:
             raise InputError("call reset before step")
         if self._seen.outcome != "running":
