@@ -2,16 +2,18 @@
 
 python benchmarks/study_scaling.py [ARGUMENTS OF EVAL...]
 
-With no arguments it runs the bundled games twice each. Start-up and the report are part of each time.
+With no arguments it runs the bundled games five times each. Start-up and the report are part of each time.
 """
 
 import json
+import os
 import subprocess
 import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from rulescout.studies.warmup import compile_kernels
 from rulescout.worlds.make import bundled
 
 
@@ -20,22 +22,22 @@ def study(arguments, jobs):
     with TemporaryDirectory() as folder:
         files = "--results", Path(folder, "study.jsonl"), "--report", Path(folder, "report.html")
         command = sys.executable, "-m", "rulescout", "eval", *arguments, "--jobs", str(jobs), "--json", *files
-        start = time.perf_counter()
+        start, spent = time.perf_counter(), sum(os.times()[2:4])
         done = subprocess.run(command, capture_output=True, text=True)
-        seconds = time.perf_counter() - start
+        seconds, spent = time.perf_counter() - start, sum(os.times()[2:4]) - spent
     if done.returncode:
         sys.exit(done.stderr)
+    # If two jobs take more CPU time than one, the cores slow each other down. Windows reports none.
+    print(f"--jobs {jobs}: {seconds:.1f} s, and {spent:.1f} CPU s", flush=True)
     timings = {"learn_seconds": None, "ms_per_move": None}
     return seconds, [json.loads(line) | timings for line in done.stdout.splitlines()]
 
 
 def main(*arguments):
-    arguments = arguments or (*bundled(), "--runs", "2")
-    study(("crypt", "--moves", "50", "--episodes", "1"), 1)  # It compiles the kernels, if need be.
+    arguments = arguments or (*bundled(), "--runs", "5")
+    compile_kernels()
     (one, alone), (two, together) = study(arguments, 1), study(arguments, 2)
-    print(
-        f"{len(alone)} episodes: {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f} times as fast"
-    )
+    print(f"{len(alone)} episodes, {one / two:.2f} times as fast on two cores.")
     print("The results are", "identical." if alone == together else "DIFFERENT.")
     sys.exit(alone != together)
 

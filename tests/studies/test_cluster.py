@@ -35,7 +35,7 @@ def cluster(tmp_path_factory):
     home, private = tmp_path_factory.mktemp("cluster"), tmp_path_factory.mktemp("private")
     (home / "sitecustomize.py").write_text(GUARD.format(private=str(private), log=str(home / "strays")))
     path = os.pathsep.join([str(home), str(Path(rulescout.__file__).parents[1])])
-    env = os.environ | {"PYTHONPATH": path, "UNRULY_FOLDER": str(home), "DASK_TEMPORARY_DIRECTORY": str(home)}
+    env = os.environ | {"PYTHONPATH": path, "UNRULY_FOLDER": str(home), "TMPDIR": str(home)}
     env["DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES"] = "0"  # So Dask blames a task for the first death.
     commands = dict(re.findall(r"^dask (\w+) (.*) &$", MANUAL, re.M))
     processes = []

@@ -4,6 +4,7 @@ Each thread of a Dask worker minds one of our own worker processes. So a game th
 no Dask worker, and is recorded in the same words as it would be locally.
 """
 
+import logging
 import pickle
 import re
 import time
@@ -76,9 +77,8 @@ class Cluster:
         self._suspects: list[tuple[Errand, Future[Reply]]] = []
         self._alone: Future[Reply] | None = None
         self._studies: set[str | None] = set()
-        connect: Any = Client
         try:
-            self._client = connect(
+            self._client = Client(
                 address, timeout=_CONNECTING_SECONDS, set_as_default=False, direct_to_workers=False
             )
         except (OSError, TypeError, ValueError) as error:
@@ -154,10 +154,13 @@ class Cluster:
         reply.set_result(Reply(refusal=_refusal("a worker", answer)) if isinstance(answer, str) else answer)
 
     def close(self) -> None:
+        from distributed.utils import silence_logging_cmgr
+
         with suppress(Exception):  # Idle workers also stop by themselves.
             if self._client.status == "running":
                 self._client.run(
                     self._call, release(), "dismiss", *self._studies, on_error="ignore", callback_timeout=2
                 )
-        with suppress(Exception):
+        # A client that is trying to reconnect logs a long traceback as it closes.
+        with suppress(Exception), silence_logging_cmgr(logging.CRITICAL):
             self._client.close(timeout=2)
