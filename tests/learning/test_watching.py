@@ -122,3 +122,8 @@ def test_the_command_saves_the_rules_the_sprites_and_both_movies(tmp_path, monke
     for name, frames in (("overlay", 150), ("predicted", 149)):
         with av.open(str(folder / f"{name}.mp4")) as movie:
             assert movie.streams.video[0].frames == frames
+
+
+def test_play_refuses_rules_whose_speeds_it_would_not_follow():
+    with pytest.raises(rulescout.InputError, match="speak of speeds"):
+        rulescout.play("crypt", lesson().rulebook)

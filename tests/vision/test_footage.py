@@ -7,11 +7,14 @@ from footage import Film, enlarged, record, stroll
 from PIL import Image
 
 import rulescout
+from rulescout.studies.video import watching
+from rulescout.vision.blobs import blobs
+from rulescout.vision.colours import split
 from rulescout.vision.framing import Footage
 from rulescout.vision.reading import open_source
 from rulescout.vision.tracker import Tracker
 from rulescout.worlds.ridge import art
-from rulescout.worlds.ridge.levels import SOIL, TURF
+from rulescout.worlds.ridge.levels import GEM, SOIL, TURF
 
 
 def as_folder(frames, path):
@@ -150,3 +153,26 @@ def test_an_object_keeps_its_id_through_a_short_miss_but_not_a_leap():
         for x in places
     ]
     assert ids == [[0], [0], [0], [], [], [0], [1]]
+
+
+def test_the_hole_that_a_taken_gem_leaves_in_the_mosaic_is_no_sprite():
+    sky, known = np.full((40, 60, 3), art.SKY_COLOUR, np.uint8), np.ones((40, 60), bool)
+    gem = sky.copy()
+    art.tile(GEM).paint(gem, 20, 10)
+    assert len(list(blobs(split(gem), split(sky), known, (0, 0)))) == 1
+    assert not list(blobs(split(sky), split(gem), known, (0, 0)))
+
+
+def test_a_large_video_is_shrunk_to_the_same_colours_as_its_frames_are(tmp_path):
+    footage = Footage(open_source(record(enlarged(stroll()[0][40:52], 3, (31, 0)), tmp_path / "large.mp4")))
+    assert footage.framing.size == (256, 192)
+    for quick, whole in zip(footage, footage.source, strict=True):
+        assert cv2.absdiff(quick, footage.framing.undo(whole)).mean() < 2
+
+
+@pytest.mark.parametrize("limit", ["MOST_FRAMES", "MOST_SIGHTINGS"])
+def test_footage_beyond_a_limit_is_left_with_a_note(limit, monkeypatch):
+    monkeypatch.setattr(watching, limit, 100)
+    watched = rulescout.watch(Film(stroll()[0]))
+    assert 50 < len(watched.moments) < 110
+    assert watched.notes[0] == f"film: only its first {len(watched.moments)} frames were used"

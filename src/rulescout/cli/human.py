@@ -14,7 +14,7 @@ from rich.text import Text
 from rulescout.core.errors import InputError
 from rulescout.core.observation import Observation
 from rulescout.core.world import World
-from rulescout.report.pictures import status
+from rulescout.studies.wording import status
 from rulescout.worlds.looks import GROUND, Colour, Look, Looks, faded
 
 # An arrow key sends ESC [ or ESC O and a letter, or on Windows one of two prefixes and another letter.

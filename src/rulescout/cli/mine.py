@@ -79,12 +79,9 @@ def mine(
     from rulescout.cli.folders import Saving, save_report
     from rulescout.cli.screen import err, progress
     from rulescout.core.files import name_of
-    from rulescout.core.parquet import is_saved_trace
     from rulescout.learning.mining.export import check_format, facts, save_mined
-    from rulescout.report.tallies import mine_page
     from rulescout.studies import mining
     from rulescout.vision.logs.names import is_recording
-    from rulescout.vision.logs.reading import read_log
 
     if out:
         check_format(out)
@@ -92,10 +89,8 @@ def mine(
     check_free([report] if report else [], overwrite)
     chosen = None if levels is None else parse_levels(levels)
     kept: list[Episode] = []
-    whole = is_recording(game) and (levels, moves, episodes) == (None, None, None)
-    log = read_log(game) if whole and not is_saved_trace(Path(game)) else None
     with progress() as bars:
-        task = bars.add_task("Mining", total=moves, unit="moves played")
+        task = bars.add_task("Mining", total=moves, unit="moves")
 
         def watch(episode: "Episode") -> None:
             if bars.tasks[0].completed < _SHOWN_MOVES:
@@ -103,7 +98,7 @@ def mine(
             bars.advance(task, len(episode.actions))
 
         mined = mining.mine(
-            log or game, chosen, moves, episodes, seed,
+            game, chosen, moves, episodes, seed,
             support=support, confidence=confidence, then=then, tolerance=tolerance, redundant=redundant,
             watch=watch,
         )  # fmt: skip
@@ -116,6 +111,10 @@ def mine(
             print(json.dumps(facts(mined)))
         else:
             _show(mined)
-        if is_recording(game) and len(mined.transactions) <= 2 * _SHOWN_MOVES:
-            kept = (log or read_log(game)).episodes
+        from rulescout.report.tallies import mine_page
+
+        if not kept and is_recording(game) and len(mined.transactions) <= 2 * _SHOWN_MOVES:
+            from rulescout.vision.logs.reading import read_log  # Importing PyArrow is slow.
+
+            kept = read_log(game).episodes
         save_report(mine_page(name_of(game), mined, kept), f"{name_of(game)}-mine", report, overwrite)

@@ -144,7 +144,7 @@ def play(
     from rulescout.report.movies import check_movie_path
     from rulescout.rules.parser import load
     from rulescout.rules.rulebook import Rulebook
-    from rulescout.studies.planning import Planning
+    from rulescout.studies.planning import Planning, check_playable
 
     world, planning = make(game), Planning(planner, true_model, steps, milliseconds)
     if (rules is not None) + true_model + human != 1:
@@ -156,6 +156,7 @@ def play(
     planning.check(world)
     check_levels(world, [level])
     rulebook = load(rules) if rules else Rulebook()
+    check_playable(rulebook, rules)
     if movie:
         check_movie_path(movie)
     if human and sys.stdin.isatty():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from rulescout.plan.influence import spread
 from rulescout.plan.subgoals import FATAL, harms
 from rulescout.plan.survey import Survey
 from rulescout.plan.terrain import BARRIER
-from rulescout.report.film import Film
+from rulescout.report.film import MOST_MOVES, Film
 from rulescout.rules.belief import Belief
 from rulescout.rules.model import Model
 from rulescout.rules.printer import name
@@ -58,7 +59,8 @@ class Commentator:
         intents: list[Intent | None] = [*[None] * (moves - len(episode.intents)), *episode.intents]
         notes: dict[str, list[Any]] = {"plans": [], "guesses": [], "maps": []}
         plan, heat, age, earlier = 0, None, 0, None
-        for moment, intent in zip(moments_of(episode, self.model, self._vocabulary), intents, strict=False):
+        moments = islice(moments_of(episode, self.model, self._vocabulary), MOST_MOVES)
+        for moment, intent in zip(moments, intents, strict=False):
             self.moments.append(moment)
             rules = intent.rulebook if intent else self.model.rulebook
             if rules is not self._latest.rulebook:

@@ -12,7 +12,7 @@ from rulescout.core.trace import Episode
 from rulescout.rules.language import EDGE, Rule
 from rulescout.rules.printer import conditions, name, sentence
 from rulescout.rules.rulebook import Rulebook
-from rulescout.studies.comparing.topics import powers, topics_of
+from rulescout.studies.comparing.topics import contact_topic, powers, topics_of
 from rulescout.vision.moments import CAMERA
 
 # So many moves are looked through for what met what, or so many pairs of objects.
@@ -72,9 +72,7 @@ def contacts_of(rulebook: Rulebook, episodes: Iterable[Episode]) -> Contacts:
     untested = set(map(frozenset, rulebook.untested))
 
     def cell(one: str, other: str) -> Cell:
-        rules = [
-            rule for rule in topics.get(("contact", *sorted((one, other))), ()) if isinstance(rule, Rule)
-        ]
+        rules = [rule for rule in topics.get(contact_topic(one, other), ()) if isinstance(rule, Rule)]
         if rules:
             does = {
                 verb for _, verb, _ in powers((replace(r, conditions=(), chance=1) for r in rules), players)

@@ -53,7 +53,7 @@ def exhibit(
     marks = [list(box) for box in boxes] or [box for seen in pair for box in _avatar_box(seen)]
     caption = f"level {episode.level}, move {move + 1:,}: {episode.actions[move]}"
     return Exhibit(
-        supports, film.add_clip(pair, marks=marks), caption, film.reel_of(episode, move + 1), move + 1
+        supports, film.add_close_up(pair, marks), caption, film.reel_of(episode, move + 1), move + 1
     )
 
 

@@ -4,6 +4,7 @@ import gzip
 import json
 from base64 import b64encode
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,15 @@ from rulescout.core.kernel import Words
 from rulescout.core.observation import ID, KIND, H, Observation, W, X, Y
 from rulescout.core.trace import Episode
 from rulescout.report.sprites import FACINGS, Sprites
+from rulescout.studies.wording import standing
 
 Record = dict[str, Any]
 
 # Base 64 makes this a third larger, which leaves a page room for the rest within 5 MB.
 _MOST_BYTES = 3_000_000
+# Following a move in the rules takes time, so a page has no more than this many.
+MOST_MOVES = 16_000
+_CLOSE_UP_CELLS = 10  # film.js shows nine across.
 
 
 def packed(value: object) -> bytes:
@@ -40,6 +45,13 @@ def _delta(before: Words, after: Words) -> list[list[int]]:
     # Gaps between ids are small and repeat, so they pack far better than the ids.
     steps = np.column_stack([np.diff(after[moved, ID], prepend=0), change[moved, X : Y + 1]])
     return [before[~kept, ID].tolist(), steps.ravel().tolist(), after[~stays].ravel().tolist()]
+
+
+def _around(seen: Observation, x: int, y: int) -> Observation:
+    corners, reach = seen.table[:, X : Y + 1] - (x, y), _CLOSE_UP_CELLS * seen.cell
+    return replace(
+        seen, table=seen.table[((corners < reach) & (corners + seen.table[:, W:] > -reach)).all(axis=1)]
+    )
 
 
 class Film:
@@ -83,26 +95,28 @@ class Film:
             "actions": [self.share(action) for action in actions],
             "avatars": [seen.avatar for seen in observations],
             "facings": [FACINGS.index(seen.facing) if seen.facing in FACINGS else 0 for seen in observations],
-            "states": [self.share(_state(seen)) for seen in observations],
+            "states": [self.share(" · ".join(standing(seen))) for seen in observations],
         }
 
-    def add_reel(self, episode: Episode, title: str, notes: dict[str, list[Any]] | None = None) -> int | None:
-        """The reel's number. `notes` hold something for each move. One that does not fit is cut short."""
-        if id(episode) in self._reel_of:
-            return self._reel_of[id(episode)]
-        moves, values = len(episode.actions), len(self._values)
-        whole = self._frames(episode.observations, episode.actions) | (notes or {})
+    def add_reel(self, episode: Episode, title: str, notes: dict[str, list[Any]] | None = None) -> None:
+        """`notes` hold something for each move. A reel that does not fit is cut short."""
+        moves, values = min(len(episode.actions), MOST_MOVES), len(self._values)
+        whole = self._frames(episode.observations[: moves + 1], episode.actions[:moves]) | (notes or {})
         size, room = len(packed([whole, self._values[values:]])), _MOST_BYTES - self._bytes
         kept = moves if size <= room else int(0.9 * moves * room / size)
-        self.left_out += moves - kept
+        self.left_out += len(episode.actions) - kept
         if kept < min(moves, 20):
             self.left_out += kept
-            return None
+            return
         reel = {key: row if key == "screen" else row[: kept + len(row) - moves] for key, row in whole.items()}
         self._bytes += min(size, room)
         self._reel_of[id(episode)] = len(self.reels)
-        self.reels.append(reel | {"title": title + f" (its first {kept:,})" * (kept < moves)})
-        return len(self.reels) - 1
+        self.reels.append(reel | {"title": title + f" (its first {kept:,})" * (kept < len(episode.actions))})
+
+    def add_close_up(self, observations: Sequence[Observation], marks: Sequence[Sequence[int]]) -> int:
+        """A clip that frames some boxes. Only what lies around the first is shown, or stored."""
+        near = [_around(seen, *marks[0][:2]) for seen in observations] if marks else observations
+        return self.add_clip(near, marks=marks)
 
     def add_clip(self, observations: Sequence[Observation], **extras: object) -> int:
         self.clips.append(self._frames(observations, ()) | extras)
@@ -122,11 +136,3 @@ class Film:
             "kinds": self.sprites.records(),
         }
         return b64encode(packed(data)).decode()
-
-
-def _state(seen: Observation) -> str:
-    held = [f"{name} {amount}" for name, amount in seen.resources.items() if amount]
-    ending = {"running": [], "win": ["won"], "lose": ["lost"]}[seen.outcome]
-    return " · ".join(
-        [f"score {seen.score:g}", *[f"health {seen.health}"] * bool(seen.health), *held, *ending]
-    )

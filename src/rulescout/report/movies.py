@@ -2,20 +2,21 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from rulescout.core.errors import InputError
 from rulescout.core.extras import need_extra
 from rulescout.core.files import replacing
 from rulescout.core.observation import Observation
-from rulescout.report.pictures import captioned, fitting_scale, picture, status
+from rulescout.report.pictures import captioned, fitting_scale, picture
+from rulescout.studies.wording import status
 from rulescout.worlds.looks import Looks
 
 _MOST_FPS = 50  # Browsers slow down a faster GIF.
@@ -63,7 +64,8 @@ def _frames(
     height = 2 * max(math.ceil(seen.height * scale / seen.cell / 2) for seen in observations)
     for seen, heat in zip(observations, heats, strict=True):
         # A copy, or each observation would keep its objects cached.
-        yield captioned(picture(replace(seen), looks, scale, heat), status(seen), (width, height))
+        image = picture(replace(seen), looks, scale, heat)
+        yield captioned(image, status(seen), (width, height))
 
 
 def _holding_last(frames: Iterator[Image.Image], times: int) -> Iterator[Image.Image]:
@@ -77,7 +79,9 @@ def _write_gif(frames: Iterator[Image.Image], path: Path, fps: int) -> None:
     next(indexed).save(path, "GIF", save_all=True, append_images=indexed, duration=1000 / fps, loop=0)
 
 
-def write_mp4(frames: Iterator[ArrayLike], path: Path, fps: int, preset: str = "veryfast") -> None:
+def write_mp4(
+    frames: Iterator[Image.Image | NDArray[np.uint8]], path: Path, fps: int, preset: str = "veryfast"
+) -> None:
     import av
 
     raw = (av.VideoFrame.from_ndarray(np.asarray(frame), "rgb24") for frame in frames)
@@ -90,4 +94,7 @@ def write_mp4(frames: Iterator[ArrayLike], path: Path, fps: int, preset: str = "
         movie.mux(stream.encode())
 
 
-_WRITERS = {".gif": _write_gif, ".mp4": write_mp4}
+_WRITERS: dict[str, Callable[[Iterator[Image.Image], Path, int], None]] = {
+    ".gif": _write_gif,
+    ".mp4": write_mp4,
+}

@@ -33,10 +33,6 @@ def _episode(episode: Episode) -> str:
 
 
 def html_of(thing: object) -> str | None:
-    return (
-        _rulebook(thing)
-        if isinstance(thing, Rulebook)
-        else _episode(thing)
-        if isinstance(thing, Episode)
-        else None
-    )
+    if isinstance(thing, Rulebook):
+        return _rulebook(thing)
+    return _episode(thing) if isinstance(thing, Episode) else None

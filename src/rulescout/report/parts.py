@@ -8,13 +8,12 @@ from rulescout.agents.strategies.form import Strategy
 from rulescout.agents.strategies.log import Experiment
 from rulescout.core.trace import Episode
 from rulescout.report.charts import chart, rolling
+from rulescout.report.film import MOST_MOVES
 from rulescout.report.page import Page
 
 if TYPE_CHECKING:
     from rulescout.report.commentary import Commentator
 
-# Following a move in the rules takes time, so a page has no more than this many.
-MOST_MOVES = 16_000
 _WINDOW = 50
 
 

@@ -12,7 +12,6 @@ from rulescout.worlds.painter import paint
 _WIDEST, _LARGEST_CELL = 720, 40
 _CAPTION_HEIGHT = 28
 _COLD, _HOT = np.array([40, 70, 220, 40]), np.array([255, 110, 20, 150])
-_ENDINGS = {"running": "", "win": "won", "lose": "lost"}
 
 
 def fitting_scale(seen: Observation) -> int:
@@ -46,14 +45,6 @@ def _tint(seen: Observation, heat: ArrayLike) -> Image.Image:
         warmth = (values[known] - values[known].min()) / (np.ptp(values[known]) or 1)
         tint[known] = _COLD + np.outer(warmth, _HOT - _COLD)
     return Image.fromarray(tint)
-
-
-def status(seen: Observation) -> str:
-    """The move, the score, what the avatar holds and the outcome, on one line."""
-    held = [f"{name} {amount}" for name, amount in seen.resources.items()]
-    health = f"health {seen.health}" if seen.health else ""
-    parts = [f"move {seen.tick}", f"score {seen.score:g}", health, *held, _ENDINGS[seen.outcome]]
-    return "    ".join(filter(None, parts))
 
 
 def captioned(image: Image.Image, text: str, size: tuple[int, int]) -> Image.Image:

@@ -50,11 +50,9 @@ class Reckoning:
         reckoner, guesses = self._reckoner, []
         for frame, (moment, after) in enumerate(pairwise(moments)):
             reckoner.see(moment)
-            _, old, new = np.intersect1d(moment.things[:, ID], after.things[:, ID], return_indices=True)
-            errors = abs(reckoner.places[:, old] - after.things[new, _PLACE]).max(axis=2)
-            action = int((2 * errors.sum(axis=1) - (np.arange(len(errors)) == reckoner.held)).argmin())
+            action, old, new = reckoner.best(after)
             episode.actions[frame] = reckoner.actions[action]
-            off = (errors[action] > 1) & (old > 0)
+            off = (abs(reckoner.places[action, old] - after.things[new, _PLACE]).max(axis=1) > 1) & (old > 0)
             kinds = [
                 self._film.sprites.number(self._setting.kinds[kind]) for kind in after.things[new[off], KIND]
             ]
@@ -142,7 +140,7 @@ class Reckoning:
         for line, found in self._found.items():
             exhibits = []
             for supports, episode, frame, ahead, box in found:
-                clip = self._film.add_clip([episode.observations[frame + n] for n in (0, ahead)], marks=[box])
+                clip = self._film.add_close_up([episode.observations[frame + n] for n in (0, ahead)], [box])
                 frames = f"frames {frame:,} and {frame + ahead:,}"
                 caption = f"stretch {episode.level + 1}, {frames}: {episode.actions[frame]}"
                 exhibits.append(

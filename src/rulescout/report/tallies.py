@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from rulescout.core.trace import Episode
 from rulescout.report.page import Page, title_of
 from rulescout.studies.standard import interval
@@ -54,13 +52,16 @@ def mine_page(name: str, mined: "Mined", episodes: Sequence[Episode]) -> Page:
     page.figures = {"ticks mined": f"{len(ticks):,}", "rules": f"{len(rules) - len(mined.endings):,}"}
     page.figures["endings"] = str(len(mined.endings))
     add_replay(page, [(title_of(e, f"Episode {n}"), e) for n, e in enumerate(episodes, 1)], ticks.log.actions)
-    moves = [(episode, move) for episode in episodes for move in range(len(episode.actions))]
+    moments = [(episode, move) for episode in episodes for move in range(len(episode.observations))]
+    starts = ticks.ends[ticks.ends < len(moments)] - 1  # Not every move is a tick: some may have been lost.
     shown = [*[rule for rule in rules if rule not in mined.endings][:_MOST_RULES], *mined.endings]
     items = {item for rule in shown for item in (*rule.when, *rule.then)}
-    covers = ticks.covers({item.attribute for item in items}) if items else {}
+    covers = (
+        ticks.covers({item.attribute for item in items}, min(rule.hits for rule in shown)) if items else {}
+    )
 
     def examples(cover: int) -> Iterator[tuple[Episode, int]]:
-        return (moves[tick] for tick in np.flatnonzero(truth_of(cover, len(ticks))[: len(moves)]))
+        return (moments[at] for at in starts[truth_of(cover, len(ticks))[: len(starts)]])
 
     rows = []
     for rule in shown:

@@ -15,6 +15,7 @@ from rulescout.learning.evidence import Evidence
 from rulescout.learning.fit import fit
 from rulescout.plan.pilot import STEPS_A_MOVE
 from rulescout.rules.rulebook import Rulebook
+from rulescout.studies.planning import check_playable
 from rulescout.studies.standard import MOVES, SEED_STRIDE, learning_seed, split_levels
 from rulescout.vision.avatar import with_avatar
 from rulescout.vision.logs.names import is_recording
@@ -115,4 +116,5 @@ def play(world: Game, rules: Rulebook, level: int = 0, seed: int = 0) -> Episode
     """Play one episode, planning on `rules` alone. They are not changed."""
     if not isinstance(rules, Rulebook):
         raise InputError(f"`rules` must be a Rulebook, from `learn` or `load`, not a {type(rules).__name__}")
+    check_playable(rules)
     return play_by_rules(make(world), rules, index(level), index(seed))

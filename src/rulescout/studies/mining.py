@@ -1,6 +1,6 @@
 """Mining a game from random play, or from a trace."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, cycle
 from pathlib import Path
 from random import Random
@@ -36,20 +36,21 @@ def random_episodes(
         yield episode
 
 
-def _watched(episodes: Iterator[Episode], watch: Callable[[Episode], object]) -> Iterator[Episode]:
+def _watched(episodes: Iterable[Episode], watch: Callable[[Episode], object]) -> Iterator[Episode]:
     for episode in episodes:
         watch(episode)
         yield episode
 
 
-def _recorded(source: Game | Trace) -> Transactions:
-    if isinstance(source, Trace):
-        return Transactions.of(source)
-    from rulescout.core.parquet import is_saved_trace  # Importing PyArrow is slow.
-    from rulescout.vision.logs.reading import read_log
+def _recorded(source: Game | Trace, watch: Callable[[Episode], object]) -> Transactions:
+    if not isinstance(source, Trace):
+        from rulescout.core.parquet import is_saved_trace  # Importing PyArrow is slow.
+        from rulescout.vision.logs.reading import read_log
 
-    path = Path(str(source))
-    return Transactions.read(path) if is_saved_trace(path) else Transactions.of(read_log(path))
+        if is_saved_trace(path := Path(str(source))):
+            return Transactions.read(path)
+        source = read_log(path)
+    return Transactions.of_episodes(_watched(source.episodes, watch), source.actions)
 
 
 def mine(
@@ -78,7 +79,7 @@ def mine(
     if isinstance(source, Trace) or is_recording(source):
         if (levels, moves, episodes) != (None, None, None):
             raise InputError("a trace is mined whole; levels, moves and episodes are for playing a game")
-        ticks = _recorded(source)
+        ticks = _recorded(source, watch)
     else:
         world = make(source)
         chosen = split_levels(world)[0] if levels is None else levels

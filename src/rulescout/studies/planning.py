@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import cast
 
 from rulescout.core.errors import InputError
@@ -12,6 +13,17 @@ from rulescout.core.world import World
 from rulescout.plan.budget import STEPS, Budget, Planner
 from rulescout.plan.planners import check_planner, planner_named
 from rulescout.rules.rulebook import Rulebook
+
+
+def check_playable(rules: Rulebook, file: Path | None = None) -> None:
+    """Refuse rules that need what no observation shows. They would be run as if everything were at rest."""
+    asked = {condition.word for rule in rules.rules for condition in rule.conditions}
+    if any(motion.style == "glides" for motion in rules.motions) or asked & {"look", "kept"}:
+        raise InputError(
+            "these rules speak of speeds or looks, as rules from video do, and `play` does not follow those. "
+            "To try them on other footage, use `watch --test`",
+            file,
+        )
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,17 @@ def place_of(seen: Observation) -> tuple[int, int] | None:
     return cell_of(Object(*rows[0]), seen.cell) if rows else None
 
 
+def standing(seen: Observation) -> list[str]:
+    """The score, what the player has, and how the game ended."""
+    held = [f"{name} {amount}" for name, amount in seen.resources.items() if amount]
+    ending = {"running": [], "win": ["won"], "lose": ["lost"]}[seen.outcome]
+    return [f"score {seen.score:g}", *[f"health {seen.health}"] * bool(seen.health), *held, *ending]
+
+
+def status(seen: Observation) -> str:
+    return "    ".join([f"move {seen.tick}", *standing(seen)])
+
+
 def at(place: tuple[int, int]) -> str:
     return "column {}, row {}".format(*place)
 

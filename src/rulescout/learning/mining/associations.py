@@ -37,13 +37,9 @@ class Association(NamedTuple):
 
     @property
     def frequency(self) -> str:
-        return (
-            "always"
-            if self.confidence >= _ALWAYS
-            else "usually"
-            if self.confidence >= _USUALLY
-            else "sometimes"
-        )
+        if self.confidence >= _ALWAYS:
+            return "always"
+        return "usually" if self.confidence >= _USUALLY else "sometimes"
 
     @property
     def summary(self) -> str:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from rulescout.core.kernel import Words, entry, kernel, routine
 from rulescout.core.observation import KIND, H, W, X, Y
 from rulescout.learning.mining.items import Attribute
+from rulescout.learning.nearby import Nearby, around, enlist
 from rulescout.rules.layout import EDGE_KIND, NO_WAY, across, along
 from rulescout.rules.tracks import BEFORE, BORN, COLUMNS, HEADING, MOVED, NEVER, follow
 
@@ -20,17 +21,14 @@ _TOUCHES, _COLLISION = int(Attribute.TOUCHES), int(Attribute.COLLISION)
 _BECOMES, _VANISHES, _APPEARS = int(Attribute.BECOMES), int(Attribute.VANISHES), int(Attribute.APPEARS)
 
 # One party to the collisions of a tick. `dx` and `dy` are the step that it may have taken unseen.
-# `next` is another party in the same bin, or -1.
 _PARTY = np.dtype(
-    [(name, "i4") for name in ("kind", "x", "y", "w", "h", "from_x", "from_y", "dx", "dy", "reach", "next")]
+    [(name, "i4") for name in ("kind", "x", "y", "w", "h", "from_x", "from_y", "dx", "dy", "reach")]
     + [(name, "?") for name in ("player", "active", "mobile", "born", "gone", "explained")]
 )
 # How a kind has behaved. `stirred` says that it has moved, come or gone; `dx` and `dy` are its last step.
 _HABIT = np.dtype([(name, "i4") for name in ("stirred", "steps", "turns", "dx", "dy")])
 # A kind that turns once in so many steps is a wanderer.
 _STEPS_A_TURN = 8
-# Parties are sorted into bins by place, so many each way. A larger level wraps round.
-_BINS = 64
 
 
 class Scratch(NamedTuple):
@@ -44,8 +42,6 @@ class Scratch(NamedTuple):
     marked: NDArray[np.int64]
     """For each code, the latest moment that has it."""
     habits: NDArray[Any]
-    bins: Words
-    """The first party in each, or -1."""
 
 
 def scratch(objects: int, old: Scratch | None = None) -> Scratch:
@@ -53,7 +49,7 @@ def scratch(objects: int, old: Scratch | None = None) -> Scratch:
     tracks, parties = np.zeros((2, objects, COLUMNS), np.int32), np.zeros(2 * objects, _PARTY)
     if old is None:
         last, habits = np.array([0, 0, -1], np.int32), np.zeros(EDGE_KIND, _HABIT)
-        return Scratch(tracks, last, parties, np.full(CODES, -1), habits, np.full(_BINS**2, -1, np.int32))
+        return Scratch(tracks, last, parties, np.full(CODES, -1), habits)
     tracks[:, : old.tracks.shape[1]] = old.tracks
     return old._replace(tracks=tracks, parties=parties)
 
@@ -93,7 +89,7 @@ def _sides(marks: Marks, work: Scratch, number: int, moment: Any, tracks: Words,
 
 
 @kernel
-def _enlist(party: Any, thing: Words, player: bool, active: bool) -> None:
+def _describe(party: Any, thing: Words, player: bool, active: bool) -> None:
     party.kind, party.x, party.y, party.w, party.h = thing[KIND], thing[X], thing[Y], thing[W], thing[H]
     party.from_x, party.from_y, party.dx, party.dy, party.reach = party.x, party.y, 0, 0, 0
     party.player, party.active, party.mobile = player, active or player, player or thing[MOVED] != NEVER
@@ -142,48 +138,38 @@ def _mark_meeting(marks: Marks, work: Scratch, number: int, a: Any, b: Any) -> N
 
 
 @kernel
-def _bin(party: Any, shift: int, neighbour: int) -> int:
-    """One of the nine bins around a party, each 2**shift wide. Its own is number 4."""
-    column, row = (party.x >> shift) + neighbour % 3 - 1, (party.y >> shift) + neighbour // 3 - 1
-    return int((row & _BINS - 1) * _BINS + (column & _BINS - 1))
+def _sweep(party: Any) -> tuple[int, int, int, int]:
+    """A box that holds wherever a party may have been."""
+    wide, tall = abs(party.dx) + party.reach, abs(party.dy) + party.reach
+    return party.x - wide, party.y - tall, party.x + party.w + wide, party.y + party.h + tall
+
+
+@routine
+def _near(index: Nearby, party: Any) -> int:
+    left, top, right, bottom = _sweep(party)
+    return around(index, left, top, right, bottom)
 
 
 @kernel
-def _meet(marks: Marks, work: Scratch, number: int, first: int, second: int, guessing: bool) -> None:
-    a, b = work.parties[first], work.parties[second]
-    if guessing:
-        if second != first and _within_reach(a, b):
-            _mark_meeting(marks, work, number, a, b)
-    elif (second > first or not b.active) and _met(a, b):
-        _mark_meeting(marks, work, number, a, b)
-        if a.kind != b.kind and b.active:
-            a.explained = b.explained = True
-
-
-@kernel
-def _collide(marks: Marks, work: Scratch, number: int, count: int) -> None:
-    """Mark the sure meetings, and then guess at those of wanderers that are gone for no known cause."""
-    side = 1  # No two that meet are further apart.
-    for at in range(count):
-        party = work.parties[at]
-        side = max(side, max(party.w, party.h) + 2 * (abs(party.dx) + abs(party.dy)) + party.reach)
-    shift = 0
-    while 1 << shift < side:
-        shift += 1
-    for at in range(count):
-        own = _bin(work.parties[at], shift, 4)
-        work.parties[at].next, work.bins[own] = work.bins[own], at
-    for guessing in range(2):
-        for first in range(count):
-            a = work.parties[first]
-            asked = a.reach > 0 and not a.explained if guessing else a.active
-            for neighbour in range(9 if asked else 0):
-                second = work.bins[_bin(a, shift, neighbour)]
-                while second >= 0:
-                    _meet(marks, work, number, first, second, guessing > 0)
-                    second = work.parties[second].next
-    for at in range(count):
-        work.bins[_bin(work.parties[at], shift, 4)] = -1
+def _collide(marks: Marks, work: Scratch, index: Nearby, number: int, count: int) -> None:
+    for square in range(len(index.heads)):
+        index.heads[square] = -1
+    for first in range(count):
+        left, top, right, bottom = _sweep(work.parties[first])
+        enlist(index, first, left, top, right, bottom)
+    for first in range(count):
+        a = work.parties[first]
+        for at in range(_near(index, a) if a.active else 0):
+            b = work.parties[index.found[at]]
+            if (index.found[at] > first or not b.active) and _met(a, b):
+                _mark_meeting(marks, work, number, a, b)
+                if a.kind != b.kind and b.active:
+                    a.explained = b.explained = True
+    for first in range(count):
+        a = work.parties[first]
+        for at in range(_near(index, a) if a.reach and not a.explained else 0):
+            if index.found[at] != first and _within_reach(a, work.parties[index.found[at]]):
+                _mark_meeting(marks, work, number, a, work.parties[index.found[at]])
 
 
 @kernel
@@ -216,7 +202,7 @@ def _compare(
         kind, before = now[row, KIND], now[row, BEFORE]
         changed = before >= 0 and then[before, KIND] != kind
         stirred = before < 0 or changed or then[before, X] != now[row, X] or then[before, Y] != now[row, Y]
-        _enlist(work.parties[row], now[row], row == player, stirred)
+        _describe(work.parties[row], now[row], row == player, stirred)
         work.habits[kind].stirred |= stirred
         if before >= 0:
             work.parties[row].from_x, work.parties[row].from_y = then[before, X], then[before, Y]
@@ -232,7 +218,7 @@ def _compare(
     for row in range(len(then)):
         if then[row, BORN] != NEVER:
             thing, party, mine = then[row], work.parties[count], row == work.last[2]
-            _enlist(party, thing, mine, True)
+            _describe(party, thing, mine, True)
             party.gone, work.habits[thing[KIND]].stirred, count = True, True, count + 1
             if mine:
                 party.dx, party.dy = step[0], step[1]
@@ -252,6 +238,7 @@ def find_marks(
     start: int,
     offset: int,
     work: Scratch,
+    index: Nearby,
     marks: Marks,
 ) -> int:
     """Mark the ticks that end in the moments from `start` on, until `marks` is nearly full. Returns the next.
@@ -271,6 +258,6 @@ def find_marks(
             if work.last[2] >= 0:
                 _sides(marks, work, offset + at, moment, then, work.last[2])
             count = _compare(marks, work, offset + at, then, now, players[at], steps[at])
-            _collide(marks, work, offset + at, count)
+            _collide(marks, work, index, offset + at, count)
         work.last[0], work.last[1], work.last[2] = 1 - which, length, players[at]
     return len(moments)

@@ -12,6 +12,7 @@ from rulescout.core.observation import ID, KIND, Y
 from rulescout.learning.mining.marks import CODES, Marks, find_marks, scratch
 from rulescout.learning.mining.mending import LAPSE, Owners, mend
 from rulescout.learning.mining.reels import MOMENT, Reel
+from rulescout.learning.nearby import nearby
 from rulescout.rules.compiler import check_count
 from rulescout.rules.layout import MOST_KINDS
 
@@ -91,10 +92,13 @@ class _Recorder:
     ) -> None:
         if (most := int(np.diff(starts).max())) > self.work.tracks.shape[1]:
             self.work = scratch(2 * most, self.work)
-        done = 0
+        screen = (int(moments[field].max()) for field in ("width", "height", "cell"))
+        done, index = 0, nearby(2 * self.work.tracks.shape[1], *screen)
         while done < len(moments):
             marks = Marks(np.empty((CODES + 16 * len(moments), 2), np.int32), np.zeros(1, np.int32))
-            done = find_marks(moments, table, starts, players, steps, done, self._count, self.work, marks)
+            done = find_marks(
+                moments, table, starts, players, steps, done, self._count, self.work, index, marks
+            )
             self.marks.append(marks.rows[: marks.length[0]].copy())
 
     def _objects(self, reel: Reel) -> tuple[Words, Owners, NDArray[np.bool_]]:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rulescout.learning.watching import contacts, events
+from rulescout.learning.watching import contacts, events, outcomes
 from rulescout.learning.watching.channels import Channels
 from rulescout.learning.watching.engines import Channel, Clause
 from rulescout.learning.watching.facts import truths, vocabulary
-from rulescout.learning.watching.samples import DOWN, LEFT, UP, Nearby, Samples
+from rulescout.learning.watching.samples import AXIS_OF, DOWN, LEFT, SIGN_OF, UP, Samples
 from rulescout.learning.watching.search import THRESHOLD_BITS, search
 from rulescout.learning.watching.solids import Solids, exceptions, find_solids
+from rulescout.learning.watching.vicinity import Vicinity
 from rulescout.rules.language import Motion, Phrase, Rule, Support
 from rulescout.rules.rulebook import Rulebook
 
@@ -98,25 +99,26 @@ def _own_rules(channels: Channels) -> Iterator[Rule]:
 
 def fit(samples: Samples, players: tuple[int, ...], breaks: Sequence[int] = ()) -> Rulebook:
     """`breaks` are the ticks at which another video begins."""
-    kinds, nearby = samples.setting.kinds, Nearby(samples)
-    solids = find_solids(samples, nearby, players)
+    kinds, vicinity = samples.setting.kinds, Vicinity(samples)
+    solids = find_solids(samples, vicinity, players)
     # Smoothing cannot know that whatever lies against a wall has lost its speed.
-    for side, (axis, sign) in enumerate(((1, -1), (0, -1), (1, 1), (0, 1))):
+    for side, (axis, sign) in enumerate(zip(AXIS_OF, SIGN_OF, strict=True)):
         halted = (
             solids.against[:, side]
             & (samples.before[:, axis] * sign > 0)
             & (solids.bounces[samples.kind, side] == 0)
         )
         samples.before[halted, axis] = 0
-    bodies, met = _bodies(samples, solids, players), contacts.find_contacts(samples, nearby, solids)
+    bodies, met = _bodies(samples, solids, players), contacts.find_contacts(samples, vicinity, solids)
     ends = list(events.endings(samples, players, breaks))
+    last = {end.row for end in ends}
     happened = [
         *ends,
-        *(e for e in events.departures(samples) if all(e.row != end.row for end in ends)),
+        *(e for e in events.departures(samples) if e.row not in last),
         *events.repaints(samples),
     ]
-    touches, explained = contacts.contact_rules(samples, solids, met, happened, players)
-    ages = contacts.lifetimes(
+    touches, explained = outcomes.contact_rules(samples, solids, met, happened, players)
+    ages = outcomes.lifetimes(
         samples, [event for number, event in enumerate(happened) if number not in explained]
     )
     facts = list(vocabulary(samples, players))

@@ -14,10 +14,10 @@ from rulescout.learning.watching.samples import (
     SIGN_OF,
     UP,
     Flags,
-    Nearby,
     Numbers,
     Samples,
 )
+from rulescout.learning.watching.vicinity import Vicinity
 from rulescout.rules.language import DIRECTIONS, EDGE, Phrase, Rule, Support
 
 _SIDES = range(4)
@@ -55,24 +55,24 @@ def _arrests(samples: Samples) -> tuple[Flags, Flags]:
     return arrested, turned
 
 
-def _faces(samples: Samples, nearby: Nearby, side: int) -> Flags:
+def _faces(samples: Samples, vicinity: Vicinity, side: int) -> Flags:
     """The pairs in which the other lies across the sample's way, and at about its edge."""
-    size, depths = samples.size[nearby.row, AXIS_OF[side]], nearby.depths
-    breadth = samples.size[nearby.row, 1 - AXIS_OF[side]]
+    size, depths = samples.size[vicinity.row, AXIS_OF[side]], vicinity.depths
+    breadth = samples.size[vicinity.row, 1 - AXIS_OF[side]]
     across = np.minimum(depths[:, (side + 1) % 4], depths[:, side - 1]) >= np.minimum(3, breadth / 2)
-    slack = np.maximum(2, abs(samples.before[nearby.row, AXIS_OF[side]]) * (nearby.partner >= 0))
+    slack = np.maximum(2, abs(samples.before[vicinity.row, AXIS_OF[side]]) * (vicinity.partner >= 0))
     return np.asarray(across & (depths[:, side] >= -slack) & (depths[:, side] <= np.maximum(3, 0.45 * size)))
 
 
-def _entries(samples: Samples, nearby: Nearby, shape: tuple[int, ...]) -> Numbers:
+def _entries(samples: Samples, vicinity: Vicinity, shape: tuple[int, ...]) -> Numbers:
     """By mover, other kind and side: how often the mover went deep into one, leading with that side."""
-    size = samples.size[nearby.row][:, AXIS_OF]
-    inside = nearby.depths.min(axis=1) > 1
-    begun = np.maximum.accumulate(np.where(nearby.onsets(inside), np.arange(len(size)), 0))
-    onsets = np.unique(begun[(nearby.depths > np.minimum(0.5 * size, 10)).all(axis=1) & inside])
-    sides = nearby.depths[onsets - nearby.follows[onsets]].argmin(axis=1)
+    size = samples.size[vicinity.row][:, AXIS_OF]
+    inside = vicinity.depths.min(axis=1) > 1
+    begun = np.maximum.accumulate(np.where(vicinity.onsets(inside), np.arange(len(size)), 0))
+    onsets = np.unique(begun[(vicinity.depths > np.minimum(0.5 * size, 10)).all(axis=1) & inside])
+    sides = vicinity.depths[onsets - vicinity.follows[onsets]].argmin(axis=1)
     entries = np.zeros(shape, int)
-    np.add.at(entries, (nearby.mover[onsets], nearby.kind[onsets], sides), 1)
+    np.add.at(entries, (vicinity.mover[onsets], vicinity.kind[onsets], sides), 1)
     return entries
 
 
@@ -110,28 +110,54 @@ def _neighbours(samples: Samples, solid: Flags, unentered: Flags) -> Flags:
     return solid
 
 
-def find_solids(samples: Samples, nearby: Nearby, players: tuple[int, ...]) -> Solids:
-    movers, shape = samples.setting.movers, (samples.setting.movers, nearby.edge + 1, 4)
-    arrested, turned = _arrests(samples)
-    entries, faces = (
-        _entries(samples, nearby, shape),
-        np.array([_faces(samples, nearby, s) for s in _SIDES]).T,
-    )
-    hits = faces & arrested[nearby.row]
+def _hits(
+    samples: Samples,
+    vicinity: Vicinity,
+    faces: Flags,
+    arrested: Flags,
+    turned: Flags,
+    players: tuple[int, ...],
+) -> Flags:
+    """By pair and side: whether the other may have halted the sample there."""
+    hits = faces & arrested[vicinity.row]
     # A player who springs off another mover has done something to it: that is a contact, not a wall.
     settled = np.max([abs(np.roll(samples.after, -later, axis=0)) for later in (1, 2, 3)], axis=0) < 1
     hits &= (
-        ~(np.isin(nearby.mover, players) & (nearby.partner >= 0))[:, None] | settled[nearby.row][:, AXIS_OF]
+        ~(np.isin(vicinity.mover, players) & (vicinity.partner >= 0))[:, None]
+        | settled[vicinity.row][:, AXIS_OF]
     )
     # To stay level on top of something, where there was no fall to be arrested, is evidence too.
     level = samples.known & (abs(samples.after[:, 1]) + abs(samples.before[:, 1]) < 0.1)
-    landed = np.isin(nearby.mover, nearby.mover[hits[:, DOWN] & ~turned[nearby.row, DOWN]])
-    resting = faces[:, DOWN] & level[nearby.row] & (nearby.partner < 0) & (nearby.kind != nearby.edge)
+    landed = np.isin(vicinity.mover, vicinity.mover[hits[:, DOWN] & ~turned[vicinity.row, DOWN]])
+    resting = faces[:, DOWN] & level[vicinity.row] & (vicinity.partner < 0) & (vicinity.kind != vicinity.edge)
     hits[:, DOWN] |= (
         resting
-        & (nearby.row % 8 == 0)
-        & (landed | (nearby.depths[:, DOWN] <= 1) & (nearby.depths[:, DOWN] >= 0))
+        & (vicinity.row % 8 == 0)
+        & (landed | (vicinity.depths[:, DOWN] <= 1) & (vicinity.depths[:, DOWN] >= 0))
     )
+    return np.asarray(hits)
+
+
+def _against(samples: Samples, vicinity: Vicinity, faces: Flags, found: Solids) -> Flags:
+    flush = (vicinity.less(found.margins) >= 0) & faces & found.halts[vicinity.mover, vicinity.kind]
+    shrunk = vicinity.less(found.margins) > 0
+    flush &= (
+        np.roll(shrunk, 1, axis=1) & np.roll(shrunk, -1, axis=1) | (vicinity.kind == vicinity.edge)[:, None]
+    )
+    flush[:, [LEFT, RIGHT]] &= (vicinity.depths[:, DOWN] > found.margins[vicinity.mover, DOWN] + 2)[:, None]
+    against = np.zeros((len(samples), 4), np.bool_)
+    np.logical_or.at(against, vicinity.row, flush)
+    return against
+
+
+def find_solids(samples: Samples, vicinity: Vicinity, players: tuple[int, ...]) -> Solids:
+    movers, shape = samples.setting.movers, (samples.setting.movers, vicinity.edge + 1, 4)
+    arrested, turned = _arrests(samples)
+    entries, faces = (
+        _entries(samples, vicinity, shape),
+        np.array([_faces(samples, vicinity, s) for s in _SIDES]).T,
+    )
+    hits = _hits(samples, vicinity, faces, arrested, turned, players)
     found = Solids(
         np.zeros(shape, np.bool_),
         np.zeros((movers, 4), np.bool_),
@@ -139,33 +165,28 @@ def find_solids(samples: Samples, nearby: Nearby, players: tuple[int, ...]) -> S
         np.zeros(shape[:2], int),
     )
     for mover in range(1, movers):
-        pairs, sides = np.nonzero(hits & (nearby.mover == mover)[:, None])
-        events, kinds = nearby.row[pairs] * 4 + sides, nearby.kind[pairs]
-        doubt = (np.arange(shape[1]) < movers) | (np.arange(shape[1]) == nearby.edge)
+        pairs, sides = np.nonzero(hits & (vicinity.mover == mover)[:, None])
+        events, kinds = vicinity.row[pairs] * 4 + sides, vicinity.kind[pairs]
+        doubt = (np.arange(shape[1]) < movers) | (np.arange(shape[1]) == vicinity.edge)
         # Scenery may be a ledge, which is passed from all sides but the top. The rest needs more evidence.
         passes = np.where(np.arange(shape[1]) < movers, entries[mover].sum(axis=1), entries[mover, :, DOWN])
         for kind, count in _explain(events, kinds, np.append(passes[:-1], 0) + doubt):
             met = np.bincount(sides[kinds == kind], minlength=4)
-            porous = entries[mover, kind].sum() > 1 + 0.1 * count or kind == nearby.edge
+            porous = entries[mover, kind].sum() > 1 + 0.1 * count or kind == vicinity.edge
             found.halts[mover, kind] = met > 2 * entries[mover, kind] + 3 if porous else True
             found.seen[mover, kind] = count
         for side in _SIDES:
             own = pairs[(sides == side) & found.halts[mover, kinds, side]]
             if len(own):
-                found.margins[mover, side] = np.median(nearby.depths[own, side]).round()
-                found.bounces[mover, side] = turned[nearby.row[own], side].mean() > 0.5
+                found.margins[mover, side] = np.median(vicinity.depths[own, side]).round()
+                found.bounces[mover, side] = turned[vicinity.row[own], side].mean() > 0.5
         found.margins[mover, [LEFT, RIGHT]] = found.margins[mover, [LEFT, RIGHT]].max()
         found.bounces[mover, [LEFT, RIGHT]] = found.bounces[mover, [LEFT, RIGHT]].any()
         if UP not in sides[found.halts[mover, kinds, UP]]:
             found.bounces[mover, UP] = found.bounces[mover, LEFT]
     found.margins[found.margins == -1] = 0  # It had only begun to come away.
     _spread(samples, found, entries)
-    flush = (nearby.less(found.margins) >= 0) & faces & found.halts[nearby.mover, nearby.kind]
-    shrunk = nearby.less(found.margins) > 0
-    flush &= np.roll(shrunk, 1, axis=1) & np.roll(shrunk, -1, axis=1) | (nearby.kind == nearby.edge)[:, None]
-    flush[:, [LEFT, RIGHT]] &= (nearby.depths[:, DOWN] > found.margins[nearby.mover, DOWN] + 2)[:, None]
-    found.against = np.zeros((len(samples), 4), np.bool_)
-    np.logical_or.at(found.against, nearby.row, flush)
+    found.against = _against(samples, vicinity, faces, found)
     lying = np.bincount(samples.kind, found.against[:, DOWN] & ~found.against[:, UP], movers)
     found.falls = lying > 0.1 * np.bincount(samples.kind, minlength=movers)
     return found

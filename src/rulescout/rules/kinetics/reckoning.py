@@ -32,6 +32,8 @@ _SPEED, _REST = slice(VX, VY + 1), slice(REST_X, REST_Y + 1)
 _GAIN, _INSET = 0.25, 0.15
 _FORGETTING = 0.7
 _PATIENCE = 12
+# In choosing the best action, a camera that is off by a pixel counts as this many more things that are.
+_CAMERA_WEIGHT = 4
 
 
 class Reckoner:
@@ -61,6 +63,14 @@ class Reckoner:
     def held(self) -> int:
         """The action that best explains the last few frames."""
         return int(self._errors.argmin())
+
+    def best(self, after: Moment) -> tuple[int, NDArray[np.intp], NDArray[np.intp]]:
+        """The action that best foresaw the next moment, and the old and new rows of what is in both."""
+        assert self._moment is not None
+        _, old, new = np.intersect1d(self._moment.things[:, ID], after.things[:, ID], return_indices=True)
+        errors = abs(self.places[:, old] - after.things[new, X : Y + 1]).max(axis=2)
+        costs = errors.sum(axis=1) + _CAMERA_WEIGHT * errors[:, 0]
+        return int((2 * costs - (np.arange(len(costs)) == self.held)).argmin()), old, new
 
     def state(self, action: int, stage: Stage | None = None) -> Words:
         """The last moment as a state, with the guess that goes with an action."""

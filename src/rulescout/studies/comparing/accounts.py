@@ -1,20 +1,21 @@
 """Forks in words, straight from what was seen. No rulebook is needed, so nothing is beyond its language."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from rulescout.core.observation import Object, Observation
-from rulescout.rules.language import EDGE
+from rulescout.rules.language import DIRECTIONS, EDGE
 from rulescout.rules.model import holdings
 from rulescout.rules.printer import either, name
+from rulescout.rules.tracks import FACINGS
 from rulescout.studies.comparing.forks import Fork
 from rulescout.studies.wording import at, cell_of, counted, listing
 
 Shared = TypeVar("Shared", str, tuple[str, str])
 
 _ENDS = {"win": "the game is won", "lose": "the game is lost", "running": "the game goes on"}
-_FACINGS = {(0, -1): "up", (0, 1): "down", (-1, 0): "left", (1, 0): "right"}
+_FACINGS = {step: DIRECTIONS[way] for step, way in FACINGS.items()}
 # A kind that covers this much of a level is the floor, and is touched by everything.
 _FLOOR = 0.75
 
@@ -103,16 +104,15 @@ class Account:
         script = self.fork.script
         return f"Level {script.level}, seed {script.seed}, move {len(script.actions)}: {self.words}"
 
-    def _movers(self) -> Iterator[Object]:
+    def _movers(self) -> list[Object]:
         """With no object that fares differently, whatever vanished in this move, or else the player."""
-        gone = (
-            [t for t in self._before.objects if self._sides[0].fates()[t[1:]] is None][:3]
-            if not self._actors
-            else []
+        fates = self._sides[0].fates()
+        gone = [thing for thing in self._before.objects if fates[thing[1:]] is None]
+        return (
+            self._actors
+            or gone[:3]
+            or [t for seen in self._sides[0] for t in seen.objects if t.id == seen.avatar]
         )
-        yield from self._actors or gone
-        if not self._actors and not gone:
-            yield from (t for seen in self._sides[0] for t in seen.objects if t.id == seen.avatar)
 
     def meetings(self) -> set[tuple[str, str]]:
         """The pairs of kinds that may have met where the builds differ."""
@@ -120,7 +120,7 @@ class Account:
         for thing in seen.objects:
             areas[thing.kind] += thing.w * thing.h
         # The two builds may number their objects differently, so an actor is known by what and where it is.
-        actors, floor = list(self._movers()), _FLOOR * seen.width * seen.height
+        actors, floor = self._movers(), _FLOOR * seen.width * seen.height
         things = {
             t[1:]: t for side in self._sides for one in side for t in one.objects if areas[t.kind] < floor
         }

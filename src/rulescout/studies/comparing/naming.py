@@ -9,7 +9,7 @@ from rulescout.rules.language import Motion, Rule
 from rulescout.studies.comparing.accounts import Account, summed_up, usual_meetings
 from rulescout.studies.comparing.forks import Fork
 from rulescout.studies.comparing.results import Change
-from rulescout.studies.comparing.topics import Suspect, merged
+from rulescout.studies.comparing.topics import Suspect, contact_topic, merged
 from rulescout.studies.comparing.trials import Court
 
 _SAMPLE, _TESTED, _HABIT_MOVES = 12, 2, 100
@@ -68,7 +68,7 @@ class Naming:
         forks = self._by_foresight(forks)
         # A turn shows only a move later, but the builds part where the two kinds met.
         pairs = usual_meetings(list(map(Account, forks))) if len(forks) > 1 else []
-        topics = {("contact", *sorted(pair)) for pair in pairs}
+        topics = {contact_topic(*pair) for pair in pairs}
         blamed = [suspect for suspect in self._court.suspects if suspect.topic in topics]
         for suspect in blamed:
             self._blame(suspect, forks)

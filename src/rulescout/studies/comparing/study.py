@@ -12,7 +12,7 @@ from rulescout.rules.parser import load
 from rulescout.rules.printer import name
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.comparing.results import Change, Comparison
-from rulescout.studies.comparing.topics import Suspect, merged, suspects, topics_of
+from rulescout.studies.comparing.topics import Suspect, contact_topic, merged, suspects, topics_of
 from rulescout.worlds.make import Game, make
 
 
@@ -25,7 +25,7 @@ def is_rulebook(source: object) -> bool:
 def _compare_rulebooks(old: Rulebook, new: Rulebook) -> Comparison:
     def is_untested(suspect: Suspect) -> bool:
         silent = new if suspect.old and not suspect.new else old if not suspect.old else Rulebook()
-        return any(("contact", *sorted(pair)) == suspect.topic for pair in silent.untested)
+        return any(contact_topic(*pair) == suspect.topic for pair in silent.untested)
 
     found, players = suspects(topics_of(old), topics_of(new), roughly=True), (*old.players, *new.players)
     changes = [

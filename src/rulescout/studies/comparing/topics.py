@@ -16,16 +16,17 @@ Topics = dict[Topic, tuple[Line, ...]]
 _ERRORS = 4
 
 
+def contact_topic(*kinds: str) -> Topic:
+    return "contact", *sorted(kinds)
+
+
 def _parts(rulebook: Rulebook) -> Iterator[tuple[Topic, Line]]:
     for kind, motion in rulebook.motion_of.items():
         yield ("motion", kind), replace(motion, kinds=(kind,))
     for rule in rulebook.rules:
         for subject in rule.subjects:
             for other in rule.others:
-                yield (
-                    ("contact", *sorted((subject, other))),
-                    replace(rule, subjects=(subject,), others=(other,)),
-                )
+                yield contact_topic(subject, other), replace(rule, subjects=(subject,), others=(other,))
             if not rule.others:
                 yield ("each", subject), replace(rule, subjects=(subject,))
     for ending in rulebook.endings:
@@ -130,13 +131,9 @@ class Suspect:
             " / ".join(in_words(line) for line, edit in parts if not edit),
             " / ".join(map(in_words, come)),
         )
-        rest = (
-            f"now: {now}; was: {was}"
-            if was and now
-            else f"now: {now}"
-            if now
-            else was and f"no longer: {was}"
-        )
+        rest = was and f"no longer: {was}"
+        if now:
+            rest = f"now: {now}; was: {was}" if was else f"now: {now}"
         told = "; ".join(filter(None, [*(edit for _, edit in parts), rest]))
         return (
             f"{', and '.join(dict.fromkeys(news))} ({told.replace('no longer: ', 'was: ')})" if news else told

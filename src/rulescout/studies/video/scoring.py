@@ -27,8 +27,6 @@ from rulescout.vision.sheet import Look
 TOLERANCE = 24
 BEST, HELD, PRIOR, STEADY = WAYS = "best control", "last control held", "previous frame", "keeps its speed"
 _PLACE = slice(X, Y + 1)
-# In choosing the best control, a camera that is off by a pixel counts as this many things that are.
-_CAMERA_WEIGHT = 4
 
 
 def _differing(frame: Frame, other: Frame) -> np.typing.NDArray[np.bool_]:
@@ -138,11 +136,8 @@ class Trial:
         """Count the misses of things seen in three frames running. Returns the best action and the steps."""
         if now.fresh:
             return reckoner.held, {}
-        ids, old, new = np.intersect1d(things[:, ID], now.things[:, ID], return_indices=True)
-        truth = now.things[new, _PLACE]
-        errors = abs(reckoner.places[:, old] - truth).max(axis=2)
-        costs = errors.sum(axis=1) + _CAMERA_WEIGHT * errors[:, 0]
-        best = int((2 * costs - (np.arange(len(costs)) == reckoner.held)).argmin())
+        best, old, new = reckoner.best(now)
+        ids, truth = things[old, ID], now.things[new, _PLACE]
         counted = [at for at, key in enumerate(ids.tolist()) if key and key in steps]
         kinds = np.array(self._watched.cast.kinds)[things[old[counted], KIND]]
         self.scores.objects.update(kinds.tolist())
