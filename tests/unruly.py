@@ -26,6 +26,11 @@ def hoard():
     return b"x" * 700_000_000, time.sleep(60)
 
 
+def leak():
+    vars(sys).setdefault("leaked", []).append(b"x" * 300_000_000)
+    time.sleep(0.25)
+
+
 FAULTS = {
     "raise": lambda: 1 / 0,
     "exit": lambda: sys.exit(3),
@@ -33,6 +38,7 @@ FAULTS = {
     "kill": lambda: psutil.Process().kill(),
     "hang": hang,
     "hoard": hoard,
+    "leak": leak,
 }
 
 

@@ -42,6 +42,12 @@ def test_each_fault_costs_one_episode_and_names_its_cause():
     assert (slow.error, slow.moves) == (None, 5)  # It takes longer than the timeout, but keeps moving.
 
 
+def test_a_worker_that_has_grown_is_replaced():
+    Path("plan.txt").write_text("leak leak")
+    options = {"moves": 1, "levels": [3], "episodes": 2, "memory": 0.6, "jobs": 1, "attach": "plan.txt"}
+    assert [r.error for r in rulescout.evaluate("tomb.txt", "unruly.py:Unruly", **options)] == [None, None]
+
+
 @posix
 @pytest.mark.parametrize(("blow", "status"), [("SIGKILL", -9), ("SIGINT", 130)])
 def test_a_killed_study_leaves_no_process_and_resumes_with_nothing_lost_or_repeated(blow, status):
@@ -77,12 +83,14 @@ def test_a_killed_study_leaves_no_process_and_resumes_with_nothing_lost_or_repea
 
 def test_a_study_cut_off_at_any_line_ends_as_it_would_have():
     def study():
-        options = {"moves": 30, "levels": [3], "episodes": 2, "steps": 20, "planner": "breadth-first"}
-        return timeless(rulescout.evaluate("tomb.txt", jobs=1, results="study.jsonl", **options))
+        options = {"moves": 30, "levels": [3], "episodes": 2, "steps": 20}
+        return timeless(
+            rulescout.evaluate("tomb.txt", ["scout", "fma"], jobs=1, results="study.jsonl", **options)
+        )
 
     Path("tomb.txt").write_text(Path("tomb.txt").read_text() + "        Timeout limit=9 win=False\n")
     whole, lines = study(), Path("study.jsonl").read_text().splitlines(keepends=True)
-    assert [result["cause"] is None for result in whole] == [False, True]
+    assert [result["cause"] is None for result in whole] == [False, True, True, True]
     for kept in range(2, len(lines)):
         Path("study.jsonl").write_text("".join(lines[:kept]))
         assert study() == whole
@@ -102,9 +110,9 @@ def test_an_edited_level_is_not_mixed_in():
 def test_an_environment_that_crashes_as_it_is_made_is_lost_and_the_rest_go_on():
     Path("broken.py").write_text("import os\nos._exit(7)")
     games = "gym:broken:Broken-v0", "crypt"
-    *lost, first, second = rulescout.evaluate(games, "random", episodes=1, jobs=1)
+    *lost, first, second = rulescout.evaluate(games, "unruly:Walker", moves=40, episodes=1, jobs=1)
     assert [r.error for r in lost] == ["while starting: the worker died with exit status 7"] * 2
-    assert (first.game, first.error, second.error) == ("crypt", None, None)
+    assert (first.game, first.agent, first.learn_moves, second.error) == ("crypt", "Walker", 40, None)
 
 
 def test_compiling_is_neither_timed_nor_watched():
