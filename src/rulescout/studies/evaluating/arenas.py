@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 from warnings import catch_warnings
@@ -57,32 +58,38 @@ def world_after(game: str, lesson: Lesson, beat: Callable[[], None]) -> World:
     return world
 
 
+def _search(game: Any, seed: int, planning: Planning, beat: Callable[[], None]) -> Any:
+    from rulescout.studies.gdl import search_baseline
+
+    return search_baseline(
+        game, seed, planning.steps, planner=planning.planner, milliseconds=planning.milliseconds, watch=beat
+    )
+
+
 @lru_cache(maxsize=1)
 def _grounded(file: str, planning: Planning, beat: Callable[[], None]) -> Any:
-    from rulescout.studies.gdl import search_baseline
     from rulescout.worlds.gdl.game import GdlGame
 
     game = GdlGame(file)
     with suppress(InputError):  # Each match reports it.
-        search_baseline(game, 0, 1, planner=planning.planner, milliseconds=planning.milliseconds, watch=beat)
+        _search(game, 0, replace(planning, steps=1), beat)
     return game
 
 
 def match_player(file: str, planning: Planning | None, beat: Callable[[], None]) -> Callable[[int], Any]:
     """What plays a GDL match from its seed, by search or else at random. Grounding is no part of its time."""
-    from rulescout.studies.gdl import random_match, search_baseline
+    from rulescout.studies.gdl import random_match
     from rulescout.worlds.gdl.game import GdlGame
 
     if planning is None:
-        unground = GdlGame(file)
-        return lambda seed: random_match(unground, seed)
+        fresh = GdlGame(file)
+        return lambda seed: random_match(fresh, seed)
     game = _grounded(file, planning, beat)
     first_engine = game.with_engine(lambda engine: engine)
 
     def play(seed: int) -> Any:
-        how = {"planner": planning.planner, "milliseconds": planning.milliseconds, "watch": beat}
         try:
-            return search_baseline(game, seed, planning.steps, **how)  # type: ignore[arg-type]
+            return _search(game, seed, planning, beat)
         finally:
             if game.with_engine(lambda engine: engine is not first_engine):
                 _grounded.cache_clear()  # The next match must not start on the widened one.

@@ -45,7 +45,7 @@ def evaluate(
     results: Name | None = None,
     retry: bool = False,
 ) -> list[Result]:
-    """What `rulescout eval` finds with the options of these names. It saves only if `results` is given."""
+    """What `rulescout eval` finds with these options. It saves only if `results` is given."""
     design = Design(
         _listed(games, "games"),
         _listed(agents, "agents"),

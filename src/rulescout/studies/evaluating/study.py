@@ -84,8 +84,8 @@ class Study:
             agent = next(iter(self._agents))
             reason = "does not plan" if agent == "random" else "has a search of its own"
             raise InputError(f"the {agent} agent {reason}, so it takes no planner, model or budget")
-        self._names = _labelled(games_in(design.games), name_of)
-        self._games = {label: pack_game(name) for label, name in self._names.items()}
+        names = _labelled(games_in(design.games), name_of)
+        self._games = {label: pack_game(name) for label, name in names.items()}
         guests = any(agent.member for agent in self._agents.values())
         private = guests or not all(game.files for game in self._games.values())
         self._runner = _runner(jobs, scheduler)
@@ -150,7 +150,7 @@ class Study:
         """All that decides the results."""
         design = self._design
         return {
-            "source code": self._dispatch.needs,
+            "source code": dict(sorted(self._dispatch.needs.items())),
             "games": {label: game.digest for label, game in self._games.items()},
             "agents": {label: agent.digest for label, agent in self._agents.items()},
             "levels": self._levels,
@@ -173,9 +173,10 @@ class Study:
         """Take over what the journal holds."""
         runs = {run.name: run for run in self.runs}
         for entry in journal.earlier:
-            name = entry.result.run_name if isinstance(entry, Lesson | Episode) else None
-            if run := runs.get(entry.run if isinstance(entry, Diagnosis) else name):  # type: ignore[arg-type]
-                run.know(entry)
+            if isinstance(entry, Lesson | Episode | Diagnosis):
+                name = entry.run if isinstance(entry, Diagnosis) else entry.result.run_name
+                if name in runs:
+                    runs[name].know(entry)
         self.learned = sum(run.lesson is not None for run in self.runs)
         self.played = sum(run.played for run in self.runs)
 

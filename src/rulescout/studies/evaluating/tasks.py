@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from rulescout.studies.workers.pulse import Pulse
 
 
+class _CrashError(InputError):
+    """Any other exception of a game or an agent, in words."""
+
+
 @contextmanager
 def _answering(pulse: "Pulse", folder: Path, *parcels: Parcel) -> Iterator[None]:
     """Run a game or an agent under watch. What it says names the user's files, not the worker's copies."""
@@ -40,16 +44,11 @@ def _answering(pulse: "Pulse", folder: Path, *parcels: Parcel) -> Iterator[None]
         with warnings.catch_warnings(record=True) as caught, pulse.watched():
             yield
     except BaseException as error:
-        raise (InputError if isinstance(error, InputError) else _FaultError)(
-            localised(cause_of(error))
-        ) from None
+        sort = InputError if isinstance(error, InputError) else _CrashError
+        raise sort(localised(cause_of(error))) from None
     finally:
         for note in caught:
             warnings.warn(localised(str(note.message)), stacklevel=2)
-
-
-class _FaultError(InputError):
-    """What a game or an agent raised, in words."""
 
 
 def _ready(game: Parcel, folder: Path) -> str:
@@ -69,9 +68,8 @@ class Outline(NamedTuple):
     """What is wrong with the input."""
 
 
-def _needs(module: str) -> tuple[tuple[str, str], ...]:
-    package = module.partition(".")[0]
-    return ((package, code_of(package)),)
+def _needs(*modules: str) -> tuple[tuple[str, str], ...]:
+    return tuple((package, code_of(package)) for package in {name.partition(".")[0] for name in modules})
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ class CheckGame:
         try:
             with _answering(pulse, folder, self.game):
                 return self._outline(game)
-        except _FaultError:
+        except _CrashError:
             raise
         except InputError as error:
             return Outline(fault=str(error))
@@ -103,7 +101,8 @@ class CheckGame:
         levels = split_levels(world)[1] if self.levels is None else tuple(self.levels)
         self.planning.check(world)
         check_levels(world, levels)
-        return Outline(levels, () if self.game.files else _needs(world.module))
+        # In gym:MODULE:ID, the module that registers an environment need not be the one that defines it.
+        return Outline(levels, () if self.game.files else _needs(world.module, *game.split(":")[1:-1]))
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,10 @@ _code_here = cache(code_of)
 
 def cause_of(error: BaseException) -> str:
     """An exception in one line, the same on every machine."""
-    if isinstance(error, InputError):
+    if isinstance(error, InputError) and str(error):
         return str(error)
-    places = [f" at {Path(frame.filename).name}:{frame.lineno}" for frame in extract_tb(error.__traceback__)]
-    return repr(error) + "".join(places[-1:])
+    frames = [frame for frame in extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
+    return repr(error) + "".join(f" at {Path(frame.filename).name}:{frame.lineno}" for frame in frames[-1:])
 
 
 def _mismatch(needs: Mapping[str, str]) -> str | None:
