@@ -73,7 +73,7 @@ def _options(
 def run() -> None:
     # No work here suits a pool of threads, and idle ones would count as CPU time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # At its usual pace the collector spends a tenth of a short run on modules and traces that hold no garbage.
+    # At its usual pace, the collector keeps going through modules and traces that hold no garbage.
     gc.set_threshold(50_000, 20)
     atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"note: {escaped(str(message))}\n"

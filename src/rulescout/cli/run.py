@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rulescout.cli.folders import Saving, claim_folder
 from rulescout.cli.options import parse_levels
-from rulescout.cli.screen import ensure_compiled, err, out, progress, show_table
+from rulescout.cli.screen import ensure_compiled, err, out, progress, show_table, stages
 from rulescout.cli.strategy import STRATEGY_FILE
 from rulescout.core.errors import InputError
 from rulescout.core.files import name_of
@@ -31,14 +31,18 @@ class Run:
         self._chosen, self._overwrite = folder, overwrite
 
     def from_trace(self) -> None:
-        trace = read_log(self._game)
+        with stages() as begin:
+            begin("Reading the log")
+            trace = read_log(self._game)
         if not trace.moves:
             raise InputError("holds no moves to learn from", self._game)
         self._prepare((_RULES, _PAGE))
         from rulescout.studies.lessons import learn
 
         start, levels = time.process_time(), tuple(sorted({episode.level for episode in trace.episodes}))
-        findings = Findings(self._name, learn(trace), levels, trace.moves, time.process_time() - start)
+        with stages() as begin:
+            begin("Finding the rules")
+            findings = Findings(self._name, learn(trace), levels, trace.moves, time.process_time() - start)
         with self._saving:
             with self._saving.file(_RULES) as path:
                 findings.rulebook.save(path)
@@ -117,10 +121,13 @@ class Run:
         from rulescout.report.pages import learn_page
         from rulescout.studies.strategies import checked_strategy
 
-        findings.experiments = diary(trace.episodes, findings.rulebook)
-        strategy = findings.strategy = checked_strategy(self._name, findings.rulebook, trace)
-        with self._saving.file(_PAGE) as path:
-            learn_page(findings, trace).save(path)
+        with stages() as begin:
+            begin("Checking the strategy")
+            findings.experiments = diary(trace.episodes, findings.rulebook)
+            strategy = findings.strategy = checked_strategy(self._name, findings.rulebook, trace)
+            begin("Writing the report")
+            with self._saving.file(_PAGE) as path:
+                learn_page(findings, trace).save(path)
         if strategy:
             with self._saving.file(STRATEGY_FILE) as path:
                 strategy.save(path)
