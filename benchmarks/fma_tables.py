@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from rulescout.studies.points import award
+from rulescout.studies.evaluating.points import award
 from rulescout.studies.standard import interval
 
 GAMES = [

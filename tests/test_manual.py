@@ -52,7 +52,9 @@ def check_session(session):
         assert re.fullmatch(pattern, "\n".join(plain(printed)) + "\n"), f"{command}\n{printed}"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python") or blocks(page, "console")])
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python") or blocks(page, "console")]
+)
 def test_the_examples_run_and_their_claims_hold(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert not blocks(page, "python") or "assert " in "".join(blocks(page, "python"))
@@ -75,6 +77,19 @@ def test_the_commands_shown_exist(page):
         assert (ROOT / script).is_file()
 
 
+@pytest.mark.parametrize("page", PAGES)
+def test_the_options_named_in_the_text_exist(page):
+    options = (option for command in (get_command(app), *COMMANDS.values()) for option in command.params)
+    known = {"--help", *(name for option in options for name in (*option.opts, *option.secondary_opts))}
+    # Another program's option is shown in use, or is a benchmark's.
+    others = [
+        *blocks(page, "sh"),
+        *(file.read_text(encoding="utf-8") for file in ROOT.glob("benchmarks/*.py")),
+    ]
+    known |= set(re.findall(r"--[a-z-]+", "".join(others)))
+    assert set(re.findall(r"`(--[a-z-]+)", PAGES[page])) <= known
+
+
 def anchors(page):
     titles = re.findall(r"^#+ (.*)", BLOCK.sub("", PAGES[page]), re.M)
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
@@ -93,9 +108,13 @@ def test_the_example_rulebook_is_valid():
 
 
 def test_every_page_command_and_public_name_is_listed():
-    assert [page for page in PAGES if page.startswith("docs/") and f"({page})" not in PAGES["README.md"]] == []
+    assert [
+        page for page in PAGES if page.startswith("docs/") and f"({page})" not in PAGES["README.md"]
+    ] == []
     assert set(COMMANDS) <= anchors("docs/commands.md")
-    assert [name for name in rulescout.__all__ if not re.search(rf"`{name}[`(]", PAGES["docs/python.md"])] == []
+    assert [
+        name for name in rulescout.__all__ if not re.search(rf"`{name}[`(]", PAGES["docs/python.md"])
+    ] == []
 
 
 def test_the_architecture_page_has_the_folders_in_the_order_of_the_import_contract():
@@ -103,7 +122,9 @@ def test_the_architecture_page_has_the_folders_in_the_order_of_the_import_contra
     packages = {file.parent.relative_to(SOURCE).as_posix() for file in SOURCE.glob("*/**/__init__.py")}
     assert packages <= set(listed) and all((SOURCE / folder).is_dir() for folder in listed)
     tools = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]
-    assert [name for name in listed if "/" not in name] == tools["importlinter"]["contracts"][0]["layers"][::-1]
+    assert [name for name in listed if "/" not in name] == tools["importlinter"]["contracts"][0]["layers"][
+        ::-1
+    ]
 
 
 @pytest.mark.parametrize("page", ["docs/architecture.md", "docs/papers.md"])

@@ -13,7 +13,7 @@ from rulescout.learning.bases.forward import SENSORS, Gain, Move
 from rulescout.learning.bases.hierarchy import KnowledgeBase, WeightedRule
 from rulescout.learning.bases.simulator import Approximation
 from rulescout.rules.parser import parse
-from rulescout.studies.points import award, formula_one
+from rulescout.studies.evaluating.points import award, formula_one
 
 ROOM = "####### #.....# #.H.l.# #.....# #..f..# #.....# #######"
 # The flag is 29 moves away, beyond the depth of any rollout.

@@ -5,7 +5,7 @@ from lessons import Corridor, learned
 
 import rulescout
 from rulescout.core.trace import Trace
-from rulescout.studies.diagnosis import blind_spots, diagnose
+from rulescout.studies.evaluating.diagnosis import blind_spots, diagnose
 from rulescout.studies.replays import rerun
 
 

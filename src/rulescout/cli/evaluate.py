@@ -23,7 +23,7 @@ _FOLDER = Path("runs", "studies")
 def _show(results: Sequence["Result"], true_model: bool) -> None:
     """A table for each agent, and with several of them, a table of their Formula-1 points."""
     from rulescout.cli.screen import out, show_table
-    from rulescout.studies.summary import HEADER, by_game, causes_table, points_table, summary_row
+    from rulescout.studies.evaluating.summary import HEADER, by_game, causes_table, points_table, summary_row
 
     agents = list(dict.fromkeys(result.agent for result in results))
     columns = HEADER.index("learn s") if true_model and len(agents) == 1 else len(HEADER)

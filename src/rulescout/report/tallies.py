@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from rulescout.core.trace import Episode
 from rulescout.report.page import Page, title_of
+from rulescout.studies.evaluating.summary import HEADER, by_game, causes_table, points_table, summary_row
 from rulescout.studies.standard import interval
-from rulescout.studies.summary import HEADER, by_game, causes_table, points_table, summary_row
 
 if TYPE_CHECKING:
     from rulescout.learning.mining.mined import Mined

@@ -232,8 +232,8 @@ class Diagnose:
     lost: Episode
 
     def __call__(self, pulse: "Pulse", folder: Path) -> Diagnosis:
-        from rulescout.studies.diagnosis import diagnose
         from rulescout.studies.evaluating.arenas import world_after
+        from rulescout.studies.evaluating.diagnosis import diagnose
         from rulescout.studies.replays import rerun
 
         result = self.lost.result

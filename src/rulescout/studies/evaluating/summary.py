@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import mean, median
 from typing import TYPE_CHECKING
 
-from rulescout.studies.points import formula_one
+from rulescout.studies.evaluating.points import formula_one
 from rulescout.studies.standard import interval
 
 if TYPE_CHECKING:

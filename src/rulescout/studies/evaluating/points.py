@@ -3,20 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from statistics import mean
-from typing import Protocol
+
+from rulescout.studies.evaluating.results import Result
 
 POINTS = (25, 18, 15, 12, 10, 8, 6, 4, 2, 1)
-
-
-class Played(Protocol):
-    """One test episode."""
-
-    @property
-    def game(self) -> str: ...
-    @property
-    def agent(self) -> str: ...
-    @property
-    def score(self) -> float: ...
 
 
 def award(scores: Mapping[str, float]) -> dict[str, int]:
@@ -25,7 +15,7 @@ def award(scores: Mapping[str, float]) -> dict[str, int]:
     return {agent: POINTS[place] if place < len(POINTS) else 0 for agent, place in places.items()}
 
 
-def formula_one(results: Iterable[Played]) -> dict[str, dict[str, int]]:
+def formula_one(results: Iterable[Result]) -> dict[str, dict[str, int]]:
     """For each game, each agent's points by its mean score."""
     scores: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for result in results:
