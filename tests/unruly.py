@@ -22,8 +22,12 @@ def hang():
     sum(range(10**15))  # As in a kernel, no other Python code runs meanwhile.
 
 
-def hoard():
-    return b"x" * 700_000_000, time.sleep(60)
+def hoard(view, level):
+    """It keeps moving, so a busy machine does not make this a hang."""
+    heap = []
+    for number in range(100):
+        heap.append(b"x" * 20_000_000 * (number < 35))
+        wander(view, level, 1, 0.1 * (number >= 35))
 
 
 def leak():
@@ -37,7 +41,6 @@ FAULTS = {
     "segfault": lambda: ctypes.memset(0, 0, 1),
     "kill": lambda: psutil.Process().kill(),
     "hang": hang,
-    "hoard": hoard,
     "leak": leak,
 }
 
@@ -60,6 +63,8 @@ class Unruly(Walker):
 
     def play(self, view, level, seed):
         deed = (Path(__file__).parent / "plan.txt").read_text().split()[999 - seed]
+        if deed == "hoard":
+            hoard(view, level)
         FAULTS.get(deed, lambda: None)()
         wander(view, level, 5, 0.3 * (deed == "dawdle"))
 
