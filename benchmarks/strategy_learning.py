@@ -5,10 +5,14 @@ python benchmarks/strategy_learning.py ../shared/gdl --picture docs/strategies.p
 
 import argparse
 import csv
+from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
+from random import Random
 from statistics import mean, median
 
 import rulescout
+from rulescout.agents.strategies.given.lore import Lore
 from rulescout.studies.scrambling import scrambled
 from rulescout.studies.strategies import TRIALS
 
@@ -34,24 +38,29 @@ def summarise(title, courses):
     )
 
 
-def transfer(games, courses, scramble):
-    """Each target after each of its sources. A scrambled target shares no name with its source."""
-    pairs = []
-    for target in (name for name in courses if name.endswith("-target")):
-        for source in (name for name in courses if name.startswith(target.removesuffix("target") + "source")):
-            other = None if scramble is None else scramble + 1
-            adapted = learn(games / f"{target}.kif", other, courses[source].strategy or ())
-            pairs.append((target, courses[target], adapted))
-    for title, across in (("one family", False), ("two families", True)):
-        chosen = [pair[1:] for pair in pairs if pair[0].startswith("differing") == across]
-        print(f"Transfer within {title}, {len(chosen)} pairs:")
-        for label, group in zip(("afresh", "adapted"), zip(*chosen, strict=True), strict=True):
-            print(
-                f"  {label:8} trials {mean(len(course.trials) for course in group):.2f},"
-                f" to the first win {mean(map(first_win, group)):.2f},"
-                f" won at once {sum(course.first_win == 1 for course in group)},"
-                f" mastered {sum(course.mastered for course in group)}"
-            )
+def pairs(names):
+    targets = (name for name in names if name.endswith("-target"))
+    return [(s, t) for t in targets for s in names if s.startswith(t.removesuffix("target") + "source")]
+
+
+def transfer(title, chosen, games, courses, scramble, blank=False):
+    """Each second game after the first. Scrambled, they share no name. A `blank` strategy knows nothing."""
+    afresh, adapted = [courses[second] for _, second in chosen], []
+    for first, second in chosen:
+        strategy = courses[first].strategy
+        source = replace(strategy, lore=Lore()) if strategy and blank else strategy
+        adapted.append(
+            learn(games / f"{second}.kif", None if scramble is None else scramble + 1, source or ())
+        )
+    print(f"{title}, {len(chosen)} pairs:")
+    for label, group in (("afresh", afresh), ("adapted", adapted)):
+        print(
+            f"  {label:8} trials {sum(len(course.trials) for course in group)},"
+            f" to the first win {sum(map(first_win, group))},"
+            f" won at once {sum(course.first_win == 1 for course in group)},"
+            f" mastered {sum(course.mastered for course in group)},"
+            f" CPU median {median(course.seconds for course in group):.2f} s"
+        )
 
 
 def draw(families, path):
@@ -76,6 +85,7 @@ def main():
     parser.add_argument("folder", type=Path, help="holds index.csv and games/")
     parser.add_argument("--scramble", type=int, help="rename and shuffle each game with this seed")
     parser.add_argument("--picture", type=Path, help="draw the learning curves here")
+    parser.add_argument("--controls", action="store_true", help="also adapt between games that are no pair")
     given = parser.parse_args()
     with (given.folder / "index.csv").open(encoding="utf-8") as index:
         family_of = {row["name"]: row["family"] for row in csv.DictReader(index) if row["family"] != "public"}
@@ -89,7 +99,14 @@ def main():
     for name, course in courses.items():
         if not course.mastered:
             print(f"Not mastered: {name}")
-    transfer(given.folder / "games", courses, given.scramble)
+    forward, setting = pairs(courses), (given.folder / "games", courses, given.scramble)
+    transfer("Target after source", forward, *setting)
+    if given.controls:
+        transfer("Target after a source that knows nothing", forward, *setting, blank=True)
+        transfer("Source after target", [pair[::-1] for pair in forward], *setting)
+        for family in families:
+            kin = list(permutations((name for name in courses if family_of[name] == family), 2))
+            transfer(f"Any two of {family}", Random(1).sample(kin, 30), *setting)
     if given.picture:
         draw(families, given.picture)
 

@@ -158,6 +158,8 @@ def test_a_strategy_of_format_1_still_wins():
         (lambda stored: stored["steps"][1].update(verb="fly"), r"'fly' - at `\$.steps\[1\].verb`"),
         (lambda stored: stored["steps"][1].update(serves=1), "step 2 must serve a later step"),
         (lambda stored: stored["steps"][0].update(words="\x1b[2J"), "step 1 holds a control character"),
+        (lambda stored: stored.update(rules=["(role a)", "(init"]), "s.json: is damaged: rules:2"),
+        (lambda stored: stored["lore"].update(rousing=["a b"]), "s.json: is damaged: 'a b' is not one term"),
     ],
 )
 def test_a_damaged_strategy_is_refused_with_the_place(tmp_path, change, cause):

@@ -12,6 +12,7 @@ from rulescout.agents.strategies.log import Experiment
 from rulescout.core import limits
 from rulescout.core.errors import InputError
 from rulescout.core.files import replacing
+from rulescout.core.kif import parse_rulesheet, parse_term
 from rulescout.core.stored import read_stored
 from rulescout.core.trace import Episode
 from rulescout.rules.rulebook import Rulebook
@@ -99,6 +100,12 @@ def load_strategy(path: Path | str) -> Strategy:
             raise InputError(f"step {number} must serve a later step, not step {step.serves}", path)
     if _CONTROL.search("".join((strategy.game, *strategy.avoid, *strategy.notes))):
         raise InputError("holds a control character in its name or its notes", path)
+    try:
+        parse_rulesheet("\n".join(strategy.rules), "rules")
+        for text in strategy.lore.terms() if strategy.lore else ():
+            parse_term(text)
+    except InputError as error:
+        raise InputError(f"is damaged: {error}", path) from None
     return strategy
 
 

@@ -3,7 +3,9 @@
 In them `?dir` stands for any direction, and `?it` for the piece that is acted on.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -120,6 +122,16 @@ class Lore:
             habit.given for habit in self.habits
         ]
         return list(dict.fromkeys(flag for given in givens for flag in given if IT not in flag))
+
+    def terms(self) -> Iterator[str]:
+        """Every fact and action in it."""
+        for m in self.methods:
+            yield from (*filter(None, [m.action]), *m.needs, *m.adds, *m.deletes)
+        for p in self.precedents:
+            yield from (p.action, *p.given, p.gives, *p.ends)
+        for amount in (*self.harms, *self.blows):
+            yield from (amount.source, *amount.given)
+        yield from chain(self.shapes, self.rousing, *self.trails.values(), *(h.given for h in self.habits))
 
 
 def amount_of(amounts: list[Amount], source: str, given: Facts, otherwise: int) -> int:

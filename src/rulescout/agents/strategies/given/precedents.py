@@ -73,7 +73,7 @@ def _within_reach(domain: Domain, lore: Lore, options: Options) -> list[Method]:
 
 def _instances(domain: Domain, prover: Prover, option: Method, precedent: Precedent) -> Iterator[Method]:
     piece = next((piece for piece in domain.things if domain.kinds[piece] == option.target), "")
-    binding: Binding = {IT: piece}
+    binding: Binding = {IT: piece} if piece else {}
     if not match(term_of(precedent.action), term_of(option.action), binding):
         return
     given = [term_of(text) for text in precedent.given]
