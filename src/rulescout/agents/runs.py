@@ -6,7 +6,7 @@ from contextlib import suppress
 from math import inf
 
 from rulescout.agents.scout import Scout
-from rulescout.agents.view import OutOfMovesError, View
+from rulescout.agents.view import OutOfMovesError, OverrunError, View
 from rulescout.core.observation import Observation
 
 Watch = Callable[[], None]
@@ -47,7 +47,9 @@ def explore(view: View, scout: Scout, watch: Watch) -> None:
     with suppress(OutOfMovesError):
         while waiting:
             level = waiting.pop(0)
-            won = run_episode(view, scout, level, True, watch).outcome == "win"
+            won = False
+            with suppress(OverrunError):
+                won = run_episode(view, scout, level, True, watch).outcome == "win"
             if won or scout.knowledge.may_revise:
                 scout.knowledge.revise()
             won &= scout.knowledge.rulebook.winnable

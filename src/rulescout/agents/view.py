@@ -1,10 +1,12 @@
 """What a learning agent is handed in place of a world."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakKeyDictionary, ref
 
+from rulescout.core import limits
 from rulescout.core.errors import InputError
 from rulescout.core.interrupts import uninterrupted
 from rulescout.core.observation import Observation
@@ -21,6 +23,19 @@ _SEEDS = 2**32  # Many games take no larger seed.
 
 class OutOfMovesError(Exception):
     """An agent tried a move beyond its budget."""
+
+
+class OverrunError(OutOfMovesError):
+    """The level has bred too many objects, so the episode is over. Another may be begun."""
+
+
+def is_overrun(first: Observation, seen: Observation) -> bool:
+    """Whether an episode must be left, lest a game that spawns without end fill memory. If so, say so."""
+    if len(seen.table) <= 2 * len(first.table) + limits.EPISODE_GROWTH:
+        return False
+    more = f"{limits.EPISODE_GROWTH:,} more objects than twice what they began with"
+    warnings.warn(f"the game spawns without end, so episodes are left once they have {more}", stacklevel=1)
+    return True
 
 
 class Referee:
@@ -43,7 +58,7 @@ class Referee:
         """
         check_levels(world, levels)
         self.trace = Trace(tuple(world.actions))
-        self.moves = 0
+        self.moves, self._overrun = 0, False
         self._world, self._budget, self._seed, self._stride = world, moves, first_seed, stride
         self._levels, self._vocabulary = tuple(levels), Vocabulary()
         self._spotter, self._covers = Spotter(forms), Covers(ground)
@@ -65,13 +80,19 @@ class Referee:
         seed, self._seed = self._seed, (self._seed + self._stride) % _SEEDS
         seen = self._spotter.mark(self._shown(self._world.reset(level, seed), 0))
         self.trace.episodes.append(Episode(level, seed, [seen]))
+        self._overrun = False
         return seen
 
     def _step(self, action: str) -> Observation:
         if self.moves == self._budget:
             raise OutOfMovesError
+        if self._overrun:
+            raise OverrunError
         episode = self.trace.episodes[-1]
         seen = self._shown(self._world.step(action), len(episode.observations))
+        if is_overrun(episode.observations[0], seen):
+            self.moves, self._overrun = self.moves + 1, True
+            raise OverrunError
         unknown = not self._spotter.forms
         seen = self._spotter.mark(seen, episode.observations[-1], action)
         with uninterrupted():  # Ctrl-C must not part an observation from its action.

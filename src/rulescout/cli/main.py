@@ -76,7 +76,15 @@ def run() -> None:
     # At its usual pace, the collector keeps going through modules and traces that hold no garbage.
     gc.set_threshold(50_000, 20)
     atexit.register(gc.freeze)
-    warnings.formatwarning = lambda message, *_, **__: f"note: {escaped(str(message))}\n"
+    noted: set[str] = set()
+
+    def note(message: Warning | str, *_: object, **__: object) -> str:
+        """Python forgets what it has shown whenever a library changes its filters."""
+        fresh = str(message) not in noted
+        noted.add(str(message))
+        return f"note: {escaped(str(message))}\n" if fresh else ""
+
+    warnings.formatwarning = note
     try:
         with guarded_output():
             app(prog_name="rulescout")

@@ -3,8 +3,7 @@
 The engines lay out their records from some of these, so a change here compiles the kernels again.
 """
 
-# Any number that a game file, a rulebook or GDL's arithmetic gives must fit in 32 bits.
-NUMBER = 1_000_000_000
+NUMBER = 1_000_000_000  # In a VGDL parameter or from GDL's arithmetic. It must fit in 32 bits.
 
 VGDL_BYTES = 1_000_000
 VGDL_DEPTH = 32
@@ -20,6 +19,7 @@ LEVEL_CELLS = 32_000  # A row or a distance must fit in 16 bits.
 LEVEL_SPRITES = 80_000
 LIVE_SPRITES = 10_000  # GVGAI stops creating sprites at this number too.
 LIVE_SLOTS = 40_000
+EPISODE_GROWTH = 2000
 
 KIF_BYTES = 8_000_000
 KIF_DEPTH = 50
@@ -38,6 +38,7 @@ RULEBOOK_BYTES = 1_000_000
 RULEBOOK_KINDS = 62  # A set of kinds is one 64-bit mask.
 RULEBOOK_RESOURCES = 15
 RULEBOOK_BUTTONS = 32
+RULEBOOK_LENGTH = 1000
 
 STORED_BYTES = 16_000_000
 STRATEGY_STEPS = 200

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rulescout.core import limits
 from rulescout.learning.contacts import Contacts
 from rulescout.learning.endings import fit_endings, in_order
 from rulescout.learning.evidence import Evidence
@@ -44,7 +45,8 @@ def fit(evidence: Evidence, known: Rulebook = NOTHING, guess: Rulebook = NOTHING
     more_endings, last_touches = fit_endings(evidence, cases, endings, rules)
     if more_endings or not known.endings:
         endings = in_order(evidence, endings + more_endings)
-    rulebook = tidy(_unaimed(motions, rules), rules + last_touches, endings)
+    motions, rules = _within_reach(_unaimed(motions, rules), rules + last_touches)
+    rulebook = tidy(motions, rules, endings)
     rulebook = replace(
         rulebook, rules=tuple(_with_room(evidence, cases, rulebook, r) for r in rulebook.rules)
     )
@@ -55,6 +57,14 @@ def _unaimed(motions: list[Motion], rules: list[Rule]) -> list[Motion]:
     """What is shot ahead goes its maker's way, even if all shots so far went one way."""
     aimed = {effect.names for rule in rules for effect in rule.effects if effect.word == "shoots"}
     return [replace(motion, heading=None) if motion.kinds in aimed else motion for motion in motions]
+
+
+def _within_reach(motions: list[Motion], rules: list[Rule]) -> tuple[list[Motion], list[Rule]]:
+    """A step too long for a rulebook's text is cut short, and such a shift is left out."""
+    most = limits.RULEBOOK_LENGTH
+    far = [r for r in rules for e in r.effects if e.word == "shifts" and max(map(abs, e.numbers)) > most]
+    slowed = [replace(motion, speed=most) if motion.speed > most else motion for motion in motions]
+    return slowed, [rule for rule in rules if rule not in far]
 
 
 def _with_room(evidence: Evidence, cases: Records, rulebook: Rulebook, rule: Rule) -> Rule:

@@ -91,6 +91,8 @@ def _path(step: Step, then: Words, before: Words) -> int:
         for row in range(len(before)):
             kinds |= covers(then, x, y, before[row], before[row, X], before[row, Y]) << before[row, KIND]
         common &= kinds
+        if not common:
+            break
     return common
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any
 
+from rulescout.core import limits
 from rulescout.core.errors import excerpt, unknown
 from rulescout.rules.kinetics.wording import AXES, SIDES
 from rulescout.rules.language import DIRECTIONS, EDGE, HEALTH, Phrase
@@ -15,6 +16,7 @@ from rulescout.rules.printer import NAME_BLANKS, RESERVED, WORD
 _STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 _NUMBER = r"[+-]?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?"
 _TOKEN = re.compile(rf"#.*|{_STRING}|{EDGE}\b|{HEALTH}\b|{_NUMBER}|{WORD}|\{{\w+\}}|\S")
+_FAR = limits.RULEBOOK_LENGTH
 
 
 def _fits(value: float) -> bool:
@@ -28,8 +30,8 @@ _NUMBERS: dict[str, tuple[str, Callable[[float], bool]]] = {
     "count": ("a whole number above 0", lambda value: value > 0 and _fits(value)),
     "change": ("a whole number such as +1", _fits),
     "signed": ("a number such as +1", lambda value: True),
-    "number": ("a number from -1000 to 1000", lambda value: abs(value) <= 1000),
-    "length": ("a number above 0, up to 1000", lambda value: 0 < value <= 1000),
+    "number": (f"a number from -{_FAR} to {_FAR}", lambda value: abs(value) <= _FAR),
+    "length": (f"a number above 0, up to {_FAR}", lambda value: 0 < value <= _FAR),
     "percent": ("a number from 0 to 100", lambda value: 0 <= value <= 100),
 }
 

@@ -5,7 +5,7 @@ from itertools import count, cycle
 from pathlib import Path
 from random import Random
 
-from rulescout.agents.view import LONGEST_EPISODE
+from rulescout.agents.view import LONGEST_EPISODE, is_overrun
 from rulescout.core.errors import InputError
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World, check_levels
@@ -28,11 +28,14 @@ def random_episodes(
         start = learning_seed(seed) + number
         episode = Episode(level, start, [world.reset(level, start)])
         for _ in range(min(left or LONGEST_EPISODE, LONGEST_EPISODE)):
-            episode.actions.append(action := random.choice(actions))
-            episode.observations.append(seen := world.step(action))
+            seen = world.step(action := random.choice(actions))
+            if is_overrun(episode.observations[0], seen):
+                break
+            episode.actions.append(action)
+            episode.observations.append(seen)
             if seen.outcome != "running":
                 break
-        left = left and left - len(episode.actions)
+        left = left and left - max(1, len(episode.actions))
         yield episode
 
 
