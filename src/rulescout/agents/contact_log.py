@@ -11,10 +11,6 @@ from rulescout.rules.language import DIRECTIONS
 from rulescout.rules.rulebook import Rulebook
 
 
-def _in_hand(held: Mapping[str, int]) -> frozenset[str]:
-    return frozenset(name for name, amount in held.items() if amount)
-
-
 class ContactLog:
     def __init__(self, evidence: Evidence, known: Rulebook) -> None:
         self._evidence, self._known = evidence, known
@@ -27,7 +23,8 @@ class ContactLog:
         """The kinds that the avatar has ended a tick on."""
         self.rims = Counter[str]()
         """For each direction, how often the avatar has been as far as the screen goes."""
-        self._holdings: set[Hashable] = set()
+        self.empty_handed: set[tuple[str, str]] = set()
+        """The forms of the avatar, each with a kind that it has met while it held nothing."""
         self.richest: dict[tuple[str, str], Mapping[str, int]] = {}
         """For a form of the avatar and a kind, the most of each resource held when they met."""
 
@@ -54,14 +51,11 @@ class ContactLog:
         return richer or (len(self.met), len(self.overlapped)) != before
 
     def _enrich(self, pair: tuple[str, str], held: Mapping[str, int]) -> bool:
-        self._holdings.add((pair, _in_hand(held)))
+        if not any(held.values()):
+            self.empty_handed.add(pair)
         before = self.richest.get(pair, held)
         self.richest[pair] = {name: max(amount, before.get(name, 0)) for name, amount in held.items()}
         return any(amount > before.get(name, 0) for name, amount in held.items())
-
-    def met_holding(self, form: str, kind: str, held: Mapping[str, int]) -> bool:
-        """Whether the avatar has met a kind with just these resources in hand, in any amounts."""
-        return ((form, kind), _in_hand(held)) in self._holdings
 
     def untested(self, mover: str, kind: str) -> bool:
         """Whether neither this agent nor the rulebook that it started from has seen the two meet."""

@@ -142,7 +142,7 @@ def _in_person(knowledge: Knowledge, survey: Survey, form: str, kind: str) -> It
         # It stops the avatar, but what if it is the one that moves?
         if knowledge.from_scratch and kind not in log.overlapped:
             yield _Trial(SECOND_CONTACT, _meeting(form, "touches", kind))
-    elif _handles_things(rulebook) and not log.met_holding(form, kind, {}):
+    elif _handles_things(rulebook) and (form, kind) not in log.empty_handed:
         empty = tuple(Phrase("lacks", (name,), (1,)) for name, amount in facts.held.items() if amount)
         yield _Trial(RETEST, replace(meeting, conditions=empty))
     elif growth > 1 and not _removable(rulebook, kind, form):

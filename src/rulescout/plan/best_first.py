@@ -104,22 +104,22 @@ def _outlived(nodes: Sequence[Node], witness: int, margin: int, leap: float) -> 
 
 
 @kernel
-def _stay(step: Step, tables: Words, state: Words, guide: Guide) -> tuple[float, int, int]:
-    """Do nothing for as long as that can be survived. Returns its worth, the safe ticks and all ticks."""
-    ticks, unharmed, score = 0, 0, header(state).score
-    while ticks < _LONGEST_STAY and header(state).outcome == RUNNING and not header(state).full:
-        step(tables, state, guide.idle)
-        ticks += 1
-        unharmed += unharmed + 1 == ticks and header(state).score >= score and header(state).outcome != LOSE
-    if header(state).outcome == LOSE:
-        return _TICK * unharmed, unharmed, ticks
-    return _TICK * _LONGEST_STAY + guide.greed * min(0, header(state).score - score), ticks, ticks
-
-
-@kernel
 def surcharge(root: Words, state: Words) -> int:
     """How many more steps one counts as, once things have bred far beyond what its budget reckoned with."""
     return int(10 * (max(0, header(state).used - header(root).used) // _THRONG) ** 2)
+
+
+@kernel
+def _stay(step: Step, tables: Words, root: Words, state: Words, guide: Guide) -> tuple[float, int, int]:
+    """Do nothing for as long as that can be survived. Returns its worth, the safe ticks and its cost."""
+    ticks, steps, unharmed, score = 0, 0, 0, header(state).score
+    while ticks < _LONGEST_STAY and header(state).outcome == RUNNING and not header(state).full:
+        step(tables, state, guide.idle)
+        ticks, steps = ticks + 1, steps + 1 + surcharge(root, state)
+        unharmed += unharmed + 1 == ticks and header(state).score >= score and header(state).outcome != LOSE
+    if header(state).outcome == LOSE:
+        return _TICK * unharmed, unharmed, steps
+    return _TICK * _LONGEST_STAY + guide.greed * min(0, header(state).score - score), ticks, steps
 
 
 @kernel
@@ -189,8 +189,8 @@ def search(
             state = arena[free : free + len(root)]
             clone(source, state)
             reseed(state, limits.seed)
-            worth, safe, ticks = _stay(step, tables, state, guide)
-            steps += ticks
+            worth, safe, taken = _stay(step, tables, root, state, guide)
+            steps += taken
             if safe >= limits.margin:
                 stay = min(safe // 2, _LONGEST_STAY // 8)
                 haven = _better(haven, _Choice(_merit(parent) + worth, 0.0, index, index, stay))
