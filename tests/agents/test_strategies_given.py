@@ -31,7 +31,7 @@ def test_the_rules_alone_show_the_board_its_pieces_and_its_limits():
     assert [piece for piece, kind in domain.kinds.items() if kind == "river"] == [f"river{n}" for n in "1234"]
     assert (domain.clock, domain.vital) == ((("hour", "?"), 40), (("lives", "tinker", "?"), 0))
     assert sorted(domain.pickups) == ["cord", "door", "kettle", "shears"]
-    assert "Goal: be at inn" in course("ford").analysis
+    assert {"Goal: be at inn", "Functional: at, beats, peril"} <= set(course("ford").analysis)
 
 
 def test_influences_tell_armour_from_a_weapon():
@@ -129,6 +129,19 @@ def test_a_game_that_cannot_be_won_is_not_mastered():
         None,
         "No strategy after 4 trials.",
     )
+
+
+def test_a_trial_that_does_not_end_says_so():
+    endless = variant(
+        "ford",
+        "(<= terminal (true (hour 40)))",
+        "",
+        "(<= home ",
+        "(<= home (true (packed inn)) ",
+        "(lives tinker 0)) mishap",
+        "(lives tinker 1)) mishap",
+    )
+    assert "had not ended after 500 moves" in rulescout.find_strategy(endless, trials=1).trials[0].ending
 
 
 def test_a_thing_that_is_taken_twice_is_one_step():

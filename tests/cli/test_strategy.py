@@ -39,3 +39,8 @@ def test_a_strategy_for_the_wrong_sort_of_game_is_refused_before_anything_is_sav
         status, _, error = run("strategy", "crypt", option, "runs/ford")
         assert status == 2 and "GDL game" in error
     assert not Path("runs/crypt").exists()
+
+
+def test_levels_are_refused_for_a_gdl_game(run):
+    status, _, error = run("strategy", "ford", "--levels", "3")
+    assert status == 2 and "--levels is for games that have levels" in error

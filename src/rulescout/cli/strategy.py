@@ -50,7 +50,10 @@ def strategy(
     known = [load_strategy(_file(path)) for path in ([stored] if stored else sources or [])]
     chosen = None if levels is None else parse_levels(levels)
     name, opened = open_game(game)
-    if not hasattr(opened, "rulesheet"):
+    if hasattr(opened, "rulesheet"):
+        if chosen:
+            raise InputError(f"--levels is for games that have levels, and {name} is a GDL game")
+    elif not any(other.lore for other in known):  # Otherwise it is about to be refused.
         ensure_compiled()
     if stored:
         course = run_course(name, opened, known[0], chosen, seed)

@@ -3,15 +3,14 @@
 from random import Random
 from string import ascii_lowercase
 
-from rulescout.core.rulesheet import ARITHMETIC, GOAL, Literal, Rule, Rulesheet, Term, is_variable, relation
-
-_KEYWORDS = {"role", "init", "true", "next", "legal", "does", "goal", "terminal", "distinct"}
+from rulescout.agents.strategies.given.terms import KEYWORDS
+from rulescout.core.rulesheet import GOAL, Literal, Rule, Rulesheet, Term, is_variable, relation
 
 
 def scrambled(sheet: Rulesheet, seed: int) -> Rulesheet:
     """Numerals are renamed too, unless the game leaves its arithmetic to the engine. Scores never are."""
     random = Random(seed)
-    names = {name: name for name in (*_KEYWORDS, *(name for name, _ in ARITHMETIC))}
+    names = {name: name for name in KEYWORDS}
 
     def renamed(term: Term) -> Term:
         if isinstance(term, tuple):

@@ -16,7 +16,7 @@ from rulescout.agents.strategies.given.lore import Lore
 from rulescout.agents.strategies.given.network import Aim, Network
 from rulescout.agents.strategies.given.options import Options
 from rulescout.agents.strategies.given.runner import Runner
-from rulescout.agents.strategies.given.scene import Move, Scene
+from rulescout.agents.strategies.given.scene import LONGEST_TRIAL, Move, Scene
 from rulescout.agents.strategies.given.transfer import adapt
 from rulescout.agents.strategies.given.view import Sight, TrialView
 from rulescout.agents.strategies.given.wording import analysis, carried, listed, warnings
@@ -123,7 +123,8 @@ class Learner:
 
     def _run(self, strategy: Strategy) -> bool:
         """Let the stored strategy play, and say whether it saw the trial to its end."""
-        self._log("win the game", "run the strategy", f"it must win {RUNS_TO_MASTER} times running")
+        drafted = "it was drafted from what is known, and " * (not self.course.first_win)
+        self._log("win the game", "run the strategy", f"{drafted}it must win {RUNS_TO_MASTER} times running")
         runner = Runner(self._domain, strategy, self._options)
         while not self._scene.over:
             if not (action := runner.act(self._scene)):
@@ -199,6 +200,8 @@ class Learner:
         scene, strikers = self._scene, self._trace[-1].move.strikers if self._trace else []
         if not scene.health:
             cause = f"health ran out at {listed(strikers)}, a threat" if strikers else "health ran out"
+        elif scene.legal and scene.moves == LONGEST_TRIAL:
+            cause = f"the game had not ended after {LONGEST_TRIAL} moves, and may never end"
         else:
             cause = "the game ended short of the goal" if scene.moves_left else "time ran out"
         goals = self._agenda.open_goals(self._start)

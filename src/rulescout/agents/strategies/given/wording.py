@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from rulescout.agents.strategies.given.domain import Domain
 from rulescout.agents.strategies.given.lore import Gait, Lore, Method, Shape
-from rulescout.agents.strategies.given.proofs import Proof
+from rulescout.agents.strategies.given.proofs import Proof, Table
+from rulescout.agents.strategies.given.relations import is_functional
 from rulescout.agents.strategies.given.terms import term_of
 from rulescout.core.rulesheet import Term, kif, relation
 
@@ -103,6 +104,12 @@ def analysis(domain: Domain) -> Iterator[str]:
         "Pieces": list(kinds),
         "Creatures": domain.creatures,
         "Fixed": sorted(name for name, _ in domain.fixed),
+        "Functional": sorted(
+            name
+            for (name, arity), facts in Table([*domain.initial, *domain.standing]).atoms.items()
+            if arity > 1 and len(rows := list(set(facts))) > 1
+            if is_functional(rows, domain.coordinates.get((name, arity), [arity]))
+        ),
         "Ordinal": sorted(domain.order.successors),
         "Cyclic": [" / ".join(sorted(map(kif, cycle))) for cycle in domain.cycles],
         "Quantities": list(map(kif, domain.quantities)),
