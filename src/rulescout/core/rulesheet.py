@@ -1,8 +1,10 @@
 """The rules of a GDL game as plain data: terms, literals and rules."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple, TypeAlias
 
 Term: TypeAlias = "str | tuple[Term, ...]"
@@ -66,15 +68,36 @@ class Rulesheet:
 
     def resting_on(self, *relations: Relation) -> frozenset[Relation]:
         """`relations`, and all that depend on one of them, however indirectly."""
-        users: dict[Relation, set[Relation]] = {}
-        for name, needed in self.needs.items():
-            for other in needed:
-                users.setdefault(other, set()).add(name)
-        return _closure(relations, users)
+        return _closure(relations, self._users)
 
     def supporting(self, *relations: Relation) -> frozenset[Relation]:
         """`relations`, and all that one of them depends on, however indirectly."""
         return _closure(relations, self.needs)
+
+    def cycle_of(self, name: Relation) -> frozenset[Relation]:
+        """The relations that depend on `name` while it depends on them. Without recursion there are none."""
+        below = frozenset() if name in self._acyclic else self.supporting(*self.needs.get(name, ()))
+        return below & self.resting_on(name) if name in below else frozenset()
+
+    @cached_property
+    def _users(self) -> dict[Relation, set[Relation]]:
+        users: dict[Relation, set[Relation]] = {}
+        for name, needed in self.needs.items():
+            for other in needed:
+                users.setdefault(other, set()).add(name)
+        return users
+
+    @cached_property
+    def _acyclic(self) -> set[Relation]:
+        """The relations with no recursion below them or none above, found in one pass each way."""
+        found: set[Relation] = set()
+        for sorter in map(TopologicalSorter[Relation], (self.needs, self._users)):
+            with suppress(CycleError):  # It still gives all that no cycle holds back.
+                sorter.prepare()
+            while ready := sorter.get_ready():
+                found.update(ready)
+                sorter.done(*ready)
+        return found
 
 
 def _closure(start: tuple[Relation, ...], links: Mapping[Relation, set[Relation]]) -> frozenset[Relation]:

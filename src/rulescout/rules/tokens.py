@@ -15,7 +15,8 @@ from rulescout.rules.printer import NAME_BLANKS, RESERVED, WORD
 
 _STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 _NUMBER = r"[+-]?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?"
-_TOKEN = re.compile(rf"#.*|{_STRING}|{EDGE}\b|{HEALTH}\b|{_NUMBER}|{WORD}|\{{\w+\}}|\S")
+_TWO_WORDS = "|".join(r"\s+".join(name.split()) + r"\b" for name in (EDGE, HEALTH))
+_TOKEN = re.compile(rf"#.*|{_STRING}|{_TWO_WORDS}|{_NUMBER}|{WORD}|\{{\w+\}}|\S")
 _FAR = limits.RULEBOOK_LENGTH
 
 
@@ -37,7 +38,8 @@ _NUMBERS: dict[str, tuple[str, Callable[[float], bool]]] = {
 
 
 def _split(text: str) -> list[str]:
-    return [token for token in _TOKEN.findall(text) if not token.startswith("#")]
+    tokens = (token for token in _TOKEN.findall(text) if not token.startswith("#"))
+    return [token if token.startswith('"') else " ".join(token.split()) for token in tokens]
 
 
 _template = cache(_split)

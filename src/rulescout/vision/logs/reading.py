@@ -57,13 +57,15 @@ def _observations(table: Table, moments: Moments) -> tuple[dict[int, Observation
         objects[:, ID].max() + 1,
     )
     rows, seen = np.split(shown, np.searchsorted(shown, moments.starts[1:])), {}
+    tracked = (objects[shown, ID] == BLANK).any()
     for span in moments.episodes:
         width, height, cell = space.screens[span.start].tolist()
         tracker = Tracker(cell, (width, height))
         for at in span:
             now = objects[rows[at]]
-            nameless = now[:, ID] == BLANK
-            now[nameless, ID] = spare + tracker.follow(now[nameless, KIND:])[:, ID]
+            if tracked:
+                nameless = now[:, ID] == BLANK
+                now[nameless, ID] = spare + tracker.follow(now[nameless, KIND:])[:, ID]
             avatar = next(iter(now[marked[rows[at]], ID].tolist()), None)
             seen[at] = Observation(
                 now, names, width, height, cell, avatar, tick=int(moments.ticks[at]),

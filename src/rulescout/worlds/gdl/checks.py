@@ -73,12 +73,6 @@ def unknowns(atom: Term, known: Iterable[str]) -> list[int]:
     return [place for place, part in enumerate(arguments(atom)) if set(variables(part)).difference(known)]
 
 
-def cycle_of(sheet: Rulesheet, name: Relation) -> frozenset[Relation]:
-    """The relations that depend on `name` while it depends on them. Without recursion there are none."""
-    below = sheet.supporting(*sheet.needs.get(name, ()))
-    return below & sheet.resting_on(name) if name in below else frozenset()
-
-
 def _searches(sheet: Rulesheet, literal: Literal) -> bool:
     name = relation(literal.atom)
     return literal.positive and name != DISTINCT and name not in sheet.built_in
@@ -127,7 +121,7 @@ def _check_safety(sheet: Rulesheet, rule: Rule) -> None:
 def _check_strata(sheet: Rulesheet) -> None:
     for name, rules in sheet.definitions.items():
         negated = [(rule, atom) for rule in rules for atom, positive in rule.body if not positive]
-        cycle = cycle_of(sheet, name) if negated else frozenset()
+        cycle = sheet.cycle_of(name) if negated else frozenset()
         for rule, atom in negated:
             if _leads_to(sheet, atom, rule, cycle):
                 cause = f"negation through recursion: '{name[0]}' depends on itself through (not {kif(atom)})"

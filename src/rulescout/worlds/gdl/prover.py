@@ -25,7 +25,6 @@ from rulescout.core.rulesheet import (
     variables,
 )
 from rulescout.worlds.gdl.arithmetic import COMPARISONS, OPERATIONS, SOLUTIONS, integer
-from rulescout.worlds.gdl.checks import cycle_of
 from rulescout.worlds.gdl.joins import Answers, Pipeline, Row, names_fluent, picker
 
 
@@ -62,7 +61,7 @@ class _Procedure:
         self.rules = prover.sheet.definitions.get(name, [])
         stated = [arguments(rule.head) for rule in self.rules if not rule.body]
         self._facts = _Index(lambda: stated, given, name[1])
-        self.cycle = cycle_of(prover.sheet, name)
+        self.cycle = prover.sheet.cycle_of(name)
         self.answers = _Memo(partial(prover.settle, self) if self.cycle else self.derive)
 
     @cached_property
