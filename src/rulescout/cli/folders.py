@@ -39,7 +39,7 @@ def claim_folder(name: str, chosen: Path | None, files: Sequence[str], overwrite
     except OSError as error:
         if not named and folder.is_dir():
             return claim_folder(name, chosen, files, overwrite)  # Another run has just taken it.
-        cause = f"cannot be made: {error.strerror}"
+        cause = f"cannot be made: {error.strerror}; name another place to save in"
         raise WriteError("is a file, not a folder" if error.errno == EEXIST else cause, folder) from None
     check_writable(folder / files[0])
     return folder

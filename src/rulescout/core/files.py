@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
-from rulescout.core.errors import InputError, too_many
+from rulescout.core.errors import InputError, escaped, too_many
 
 _LONGEST_NAME = 200  # In bytes. File systems take 255, and a run's folder adds a few words.
 
@@ -19,7 +19,7 @@ class WriteError(InputError):
 def name_of(game: object) -> str:
     """What to call a game, given as a name, a path or an object."""
     if isinstance(game, str | os.PathLike):
-        return str(game).removeprefix("gym:") if str(game).startswith("gym:") else Path(game).stem
+        return escaped(str(game).removeprefix("gym:") if str(game).startswith("gym:") else Path(game).stem)
     return str(getattr(game, "name", type(game).__name__))
 
 

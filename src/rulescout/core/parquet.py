@@ -1,6 +1,7 @@
 """Traces as Parquet files, with one row per object per tick."""
 
 import json
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -87,6 +88,8 @@ def recording(trace: Trace, path: Path) -> Iterator[Callable[[], None]]:
                         file.write_table(pa.Table.from_arrays(_rows(episodes, written), schema=schema))
                     except OSError as error:  # A full disk must not stop the play that is recorded.
                         faults.append(error)
+                        with suppress(OSError):  # Nor leave the rules without room.
+                            os.truncate(draft, 0)
                     written += len(episodes)
 
         yield write

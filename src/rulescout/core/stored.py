@@ -1,5 +1,6 @@
 """Reading the JSON files that rulescout saves."""
 
+import json
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,13 +15,14 @@ Stored = TypeVar("Stored")
 
 def read_stored(path: Path | str, what: str, known: int, shape: type[Stored]) -> Stored:
     """The `shape` in a JSON file whose key `{what}_format` holds a number from 1 to `known`."""
+    text = read_text(Path(path), limits.STORED_BYTES)
     try:
-        stored = msgspec.json.decode(read_text(Path(path), limits.STORED_BYTES))
+        stored = json.loads(text)  # Unlike msgspec, it takes the name of any file.
         found = stored.get(f"{what}_format") if isinstance(stored, dict) else None
         if not isinstance(found, int) or found < 1:
-            raise InputError(f"is not a {what} file: it has no '{what}_format' number", path)
-        if found > known:
-            raise InputError(too_new(what, found, known), path)
-        return msgspec.convert(stored, shape)
-    except (msgspec.MsgspecError, RecursionError) as error:
+            raise ValueError(f"it has no '{what}_format' number")
+        if found <= known:
+            return msgspec.convert(stored, shape)
+    except (ValueError, msgspec.MsgspecError, RecursionError) as error:
         raise InputError(f"is not a {what} file: {error}", path) from None
+    raise InputError(too_new(what, found, known), path)

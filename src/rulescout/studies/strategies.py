@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import index
-from pathlib import Path
 
 from rulescout.agents.strategies.form import RUNS_TO_MASTER, Course, Strategy, Trial
 from rulescout.core.errors import InputError
@@ -29,7 +28,7 @@ def _unwatched() -> None:
 def open_game(game: Game | GdlGame) -> tuple[str, World | GdlGame]:
     """A game's name, and the game."""
     if isinstance(game, GdlGame):
-        return Path(game.rulesheet.source).stem, game
+        return name_of(game.rulesheet.source), game
     if not isinstance(game, str | os.PathLike):
         return type(game).__name__, make(game)
     return name_of(game), GdlGame(game) if is_rulesheet(game) else make(game)

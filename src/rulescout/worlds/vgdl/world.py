@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rulescout.core import limits
 from rulescout.core.errors import InputError, escaped, excerpt, too_many, unknown
+from rulescout.core.files import name_of
 from rulescout.core.kernel import Words, words
 from rulescout.core.observation import KIND, OUTCOMES, Observation, Y
 from rulescout.core.simulator import HEADER, Simulator, header_of
@@ -49,7 +50,7 @@ class VgdlWorld:
     def __init__(self, path: Path) -> None:
         game = Description(path)
         self.path = path
-        self.name = path.stem
+        self.name = name_of(path)
         self.kinds = tuple(game.types)
         self.layouts = {number: read_level(game, file) for number, file in level_files(path).items()}
         self.levels = tuple(self.layouts)
