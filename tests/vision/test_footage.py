@@ -163,11 +163,15 @@ def test_the_hole_that_a_taken_gem_leaves_in_the_mosaic_is_no_sprite():
     assert not list(blobs(split(sky), split(gem), known, (0, 0)))
 
 
-def test_a_large_video_is_shrunk_to_the_same_colours_as_its_frames_are(tmp_path):
-    footage = Footage(open_source(record(enlarged(stroll()[0][40:52], 3, (31, 0)), tmp_path / "large.mp4")))
-    assert footage.framing.size == (256, 192)
-    for quick, whole in zip(footage, footage.source, strict=True):
-        assert cv2.absdiff(quick, footage.framing.undo(whole)).mean() < 2
+def test_a_compressed_game_on_one_screen_has_few_looks_and_its_own_size(tmp_path):
+    screen = np.full((320, 320, 3), art.SKY_COLOUR, np.uint8)
+    for x, y in np.ndindex(20, 5):
+        art.tile(TURF).paint(screen, 16 * x, 48 + 64 * y)
+    frames = [screen.copy() for _ in range(120)]
+    for tick, frame in enumerate(frames):
+        art.walker(False, 0, True).paint(frame, 20 + tick, 98)
+    watched = rulescout.watch(record(frames, tmp_path / "still.mp4"))
+    assert watched.cast.screen == (320, 320) and len(watched.sheet.sprites) <= 8
 
 
 @pytest.mark.parametrize("limit", ["MOST_FRAMES", "MOST_SIGHTINGS"])

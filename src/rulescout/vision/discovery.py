@@ -23,7 +23,7 @@ _MOSAIC_PIXELS, _MOST_SAMPLED = 30_000_000, 16
 _RARE = 0.06
 # Accidents recur in long footage, so a look must also be seen once in so many frames.
 _FEWEST_BLOBS, _FRAMES_A_BLOB = 4, 700
-_SAMPLES = 3
+_SAMPLES, _BLOBS_A_FRAME = 3, 4
 _LEAST_NOISE = 3
 
 T = TypeVar("T")
@@ -32,42 +32,43 @@ Sample = tuple[Frame, Frame]
 
 
 def _noise(frame: Frame, scenery: Frame) -> float:
+    """The usual gap between two sights of one pixel of detailed scenery."""
     apart = gaps(frame, scenery)[:, 1:]
     detailed = (gaps(scenery[:, 1:], scenery[:, :-1]) > CHANGED) & (apart < CHANGED)
-    return float(apart[detailed].mean()) if detailed.any() else 0
-
-
-def _redundant(
-    look: Look, count: int, kept: Sequence[tuple[Look, int]], matcher: Matcher, noise: float
-) -> bool:
-    """Whether known looks add up to this one. If it is rare beside them, most of it is enough.
-
-    It is then a part of one, or one that was cut out with something else.
-    """
-    picture, mask = np.pad(look.colours, ((8, 8), (8, 8), (0, 0))), np.pad(look.mask, 8)
-    found = matcher.find(picture, hidden=~mask)
-    if not len(found) or found[0, MISFIT] > 16 * (2 + 2 * noise) * len(found):
-        return False
-    covered, area = np.count_nonzero(matcher.taken[mask]), sum(kept[n][0].mask.sum() for n in found[:, LOOK])
-    if count < _RARE * kept[found[0, LOOK]][1]:
-        return bool(covered > 0.7 * mask.sum())
-    return bool(covered > (0.97 - 0.025 * noise) * max(mask.sum(), area))
+    noise = float(apart[detailed].mean()) if detailed.any() else 0
+    # Compression spares what stands still, so any trace of it, such as a halo, means more on what moves.
+    halo = np.count_nonzero((apart > 0) & (apart <= _LEAST_NOISE)) > np.count_nonzero(apart > CHANGED) / 2
+    return max(noise, _LEAST_NOISE) if noise > 0.2 or halo else noise
 
 
 def _distinct(looks: Iterable[tuple[Look, int]], noise: float) -> list[Look]:
     """Each look that adds something to those before it, followed by its mirror image if that does too."""
-    kept: list[tuple[Look, int]] = []
-    matcher = Matcher([])
+    kept, counts, matcher = list[Look](), list[int](), Matcher([])
     for look, count in looks:
         turned = Look(look.picture[:, ::-1].copy(), look.mask[:, ::-1].copy(), look.name, len(kept))
         for candidate in (look, turned):
-            if not (candidate is look and look.name) and _redundant(candidate, count, kept, matcher, noise):
-                break
-            kept.append((candidate, count))
-            matcher = Matcher([known for known, _ in kept])
+            picture, mask = np.pad(candidate.colours, ((8, 8), (8, 8), (0, 0))), np.pad(candidate.mask, 8)
+            found = matcher.find(picture, hidden=~mask)
+            usual = counts[found[0, LOOK]] if len(found) else 0
+            if usual and not (candidate is look and look.name):
+                covered, area = (
+                    np.count_nonzero(matcher.taken[mask]),
+                    sum(kept[n].mask.sum() for n in found[:, LOOK]),
+                )
+                close = found[0, MISFIT] <= 16 * (2 + 2 * noise) * len(found)
+                if count < _RARE * usual:
+                    # It is part of a known look, was cut out with something else, or was compressed badly.
+                    if covered > 0.7 * mask.sum() and (close or noise >= _LEAST_NOISE):
+                        break
+                elif close and covered > (0.97 - 0.025 * noise) * max(mask.sum(), area):
+                    break
+            kept.append(candidate)
+            # Compression splits one look into several, and what is rare beside the first is rare beside all.
+            counts.append(max(count, usual * (noise >= _LEAST_NOISE)))
+            matcher = Matcher(kept)
         if len(kept) >= _MOST_SPRITES and not look.name:
             break
-    return [look for look, _ in kept]
+    return kept
 
 
 def _scenic(looks: Sequence[Look], samples: Sequence[Sample]) -> NDArray[np.bool_]:
@@ -136,10 +137,7 @@ class Survey:
 
     @property
     def noise(self) -> float:
-        """The usual gap between two sights of one pixel of detailed scenery."""
-        noise = float(np.median(self._noises)) if self._noises else 0
-        # Compression spares what stands still, so any trace of it means more on what moves.
-        return max(noise, _LEAST_NOISE) if noise > 0.2 else noise
+        return float(np.median(self._noises)) if self._noises else 0
 
     def view(
         self, frames: Iterable[Frame], height: int, watch: Callable[[int], None] = lambda _: None
@@ -161,9 +159,10 @@ class Survey:
             if number % every == every // 2:
                 samples.append((frame, np.where(known[..., None], scenery, frame)))
         self._noises = [*self._noises[-100:], *(_noise(*sample) for sample in samples)]
-        noise = self.noise
-        for blob in travellers(found):
-            self._piles.add(blob, noise)
+        noise, cuts, most = self.noise, list(travellers(found)), _BLOBS_A_FRAME * len(found)
+        # A crowd shows each look many times over, and no two of its overlaps alike.
+        for at in np.sort(np.random.default_rng(0).permutation(len(cuts))[:most]):
+            self._piles.add(cuts[at], noise)
         if mosaic.known.any():
             self._mosaics.add(mosaic)
             self._samples.add(samples)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from rulescout.vision.reading import Frame, Source, Video
+from rulescout.vision.reading import Frame, Source
 
 _SURVEYED, _EVERY = 720, 45
 _FEWEST_PIXELS, _MOST_PIXELS = 140, 512
@@ -28,12 +28,10 @@ class Framing:
     def scale(self) -> float:
         return (self.recorded[1] - 2 * self.bars[1]) / self.size[1]
 
-    def undo(self, picture: Frame) -> Frame:
-        """It takes a frame, or one plane of it, which may be at half the size."""
-        height, width = picture.shape[:2]
-        side, top = self.bars[0] * width // self.recorded[0], self.bars[1] * height // self.recorded[1]
+    def undo(self, frame: Frame) -> Frame:
+        (width, height), (side, top) = self.recorded, self.bars
         # Linear resizing reads the middle of each enlarged pixel, where its colour is purest.
-        return np.asarray(cv2.resize(picture[top : height - top, side : width - side], self.size), np.uint8)
+        return np.asarray(cv2.resize(frame[top : height - top, side : width - side], self.size), np.uint8)
 
 
 def _bar(greys: NDArray[np.uint8]) -> int:
@@ -64,7 +62,8 @@ def _own_width(greys: NDArray[np.uint8], likely: int = 0) -> int:
         beat = abs(np.fft.fft(abs(np.diff(lines, order)).sum(axis=0), width))[widths]
         candidates.update(widths[np.argsort(-beat)[:4]].tolist())
     for own in sorted(candidates):
-        if _loss(lines, own) < 0.04:
+        # Sparse tiles lose little at a width that fits their grid, so a small picture needs more proof.
+        if _loss(lines, own) < (0.04 if width > _MOST_PIXELS else 0.025):
             return min(
                 {*range(own - 4, own + 5), likely if 0 < likely < 1.5 * own else own},
                 key=lambda near: _loss(lines, near),
@@ -125,9 +124,10 @@ class Footage:
         inner = greys[:, top : height - top, side : width - side]
         across = _own_width(inner)
         size = across, _own_width(inner.swapaxes(1, 2), round(inner.shape[1] * across / inner.shape[2]))
-        if size[0] == inner.shape[2] or size[1] == inner.shape[1]:
-            # Enlarging along one axis alone is rare. Wide pixels in a game's own art are not.
-            size = size if max(inner.shape[1:]) > 300 else (inner.shape[2], inner.shape[1])
+        whole = inner.shape[2], inner.shape[1]
+        if size[0] == whole[0] or size[1] == whole[1]:
+            # Enlarging along one axis alone is rare. Wide pixels and stripes in a game's own art are not.
+            size = size if max(whole) > 300 and not np.mod(whole, size).any() else whole
         shrink = -(-max(size) // _MOST_PIXELS)
         return Framing((width, height), (side, top), (max(1, size[0] // shrink), max(1, size[1] // shrink)))
 
@@ -142,9 +142,7 @@ class Footage:
         earlier, shown = None, 0.0
         # Where frames come in twos, a true standstill of four frames is two ticks.
         longest = min(_LONGEST_REPEAT + 1, np.ceil(1 / (1 - min(self._repeats, 0.9)) - 0.2))
-        source, undo = self.source, self.framing.undo
-        large = self.framing.scale > 2
-        for frame in source.frames(undo) if isinstance(source, Video) and large else map(undo, source):
+        for frame in map(self.framing.undo, self.source):
             if (
                 self._repeats
                 and earlier is not None

@@ -30,23 +30,44 @@ class Casting:
         return found
 
 
+def close_pairs(one: Words, other: Words, reach: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The pairs of rows of look, x and y that have one look and lie within `reach` each way."""
+    # Sorted by look and x, each row's candidates are one run of the others.
+    keys, others = ((rows[:, 0].astype(np.int64) << 32) + rows[:, 1] for rows in (one, other))
+    order = np.argsort(others, kind="stable")
+    starts, stops = np.searchsorted(others[order], (keys - reach, keys + reach + 1))
+    old = np.repeat(np.arange(len(one)), stops - starts)
+    new = order[np.arange(len(old)) + (stops - np.cumsum(stops - starts))[old]]
+    near = abs(one[old, 2] - other[new, 2]) <= reach
+    return old[near], new[near]
+
+
+def _heirs(before: Words, rows: Words, sizes: Words, akin: Pairs) -> dict[int, int]:
+    """For rows of look, x and y, the row of the frame before that each follows. Near ones pair first."""
+    # In half pixels, the middle of the feet. Any look may follow any other, so they count as one.
+    then, now = (
+        np.column_stack([0 * r[:, 0], 2 * r[:, 1:] + sizes[r[:, 0]] * [1, 2]]) for r in (before, rows)
+    )
+    reaches = 2 * np.maximum(12, 0.8 * sizes[rows[:, 0], 1])
+    old, new = close_pairs(then, now, int(reaches.max(initial=0)))
+    steps, was, looks = abs(then[old] - now[new]), before[old, 0], rows[new, 0]
+    links = np.column_stack([steps.sum(axis=1) + 2 * (was != looks), old, new])
+    heirs, taken = dict[int, int](), set[int]()
+    for _, at, number in sorted(links[akin[was, looks] & (steps.max(axis=1) <= reaches[new])].tolist()):
+        if number not in heirs and at not in taken:
+            heirs[number] = at
+            taken.add(at)
+    return heirs
+
+
 def _chains(sightings: Sequence[Sighting], sizes: Words, akin: Pairs) -> list[Words]:
     """Runs of sprites, as rows of look, x and y, of which each is the one nearest to the last."""
     chains: list[list[list[int]]] = []
     ends: list[list[list[int]]] = []
-    feet = (sizes * [0.5, 1]).tolist()
+    before: Words = np.empty((0, 3), np.int32)
     for sighting in sightings:
-        rows, links = sighting.sprites.tolist(), []
-        for at, chain in enumerate([] if sighting.fresh else ends):
-            was, x, y = chain[-1]
-            for number, (look, left, top) in enumerate(rows):
-                dx, dy = left + feet[look][0] - x - feet[was][0], top + feet[look][1] - y - feet[was][1]
-                if akin[was, look] and max(abs(dx), abs(dy)) <= max(12, 0.8 * feet[look][1]):
-                    links.append((abs(dx) + abs(dy) + (was != look), at, number))
-        heirs: dict[int, int] = {}
-        for _, at, number in sorted(links):
-            if number not in heirs and at not in heirs.values():
-                heirs[number] = at
+        heirs = {} if sighting.fresh else _heirs(before, sighting.sprites, sizes, akin)
+        before, rows = sighting.sprites, sighting.sprites.tolist()
         ends = [ends[heirs[number]] if number in heirs else [] for number in range(len(rows))]
         for chain, row in zip(ends, rows, strict=True):
             chains += [] if chain else [chain]

@@ -6,13 +6,15 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from rulescout.core.errors import InputError
 from rulescout.core.kernel import Words
 from rulescout.vision.cast import alike
 from rulescout.vision.eyes import Sighting
-from rulescout.vision.kinds import Pairs, cast_sprites
+from rulescout.vision.kinds import Pairs, cast_sprites, close_pairs
 from rulescout.vision.logs.files import read_table
 from rulescout.vision.logs.table import BLANK, whole
 from rulescout.vision.sheet import Look, Sheet, similar_sizes
@@ -73,15 +75,20 @@ def _numbered(parsed: Parsed, looks: Sequence[Look]) -> Iterator[Words]:
 
 def _camera(known: Words, rows: Words, last: Words, reach: int) -> Words | None:
     """The camera's place that lays the most rows on known ones. Common sprites count for less."""
-    old, new = np.nonzero(known[:, None, 0] == rows[:, 0])
-    places = known[old, 1:3] - rows[new, 1:]
-    near = abs(places - last).max(axis=1, initial=0) <= reach
-    places, weights = places[near], 1 / np.sqrt(np.bincount(rows[:, 0])[rows[new[near], 0]])
-    agree = abs(places[:, None] - places).max(axis=2, initial=0) <= 1
-    if not len(places) or agree.sum(axis=1).max() < 0.25 * len(rows):
+    old, new = close_pairs(known, rows + np.array([0, *last]), reach)
+    places, weights = known[old, 1:3] - rows[new, 1:], 1 / np.sqrt(np.bincount(rows[:, 0])[rows[new, 0]])
+    spots, shape = tuple((places - last + reach).T), (2 * reach + 1,) * 2
+
+    def agreeing(amounts: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each place, the sum over those within a pixel of it."""
+        votes = np.bincount(np.ravel_multi_index(spots, shape), amounts, shape[0] ** 2).reshape(shape)
+        sums = cv2.boxFilter(votes, -1, (3, 3), normalize=False, borderType=cv2.BORDER_CONSTANT)
+        return np.asarray(sums[spots], np.float64)
+
+    if not len(places) or agreeing(np.ones(len(places))).max() < 0.25 * len(rows):
         return None
-    best = (agree @ weights - 0.02 * abs(places - last).sum(axis=1)).argmax()
-    return np.asarray(np.median(places[agree[best]], axis=0).round(), np.int32)
+    best = places[(agreeing(weights) - 0.02 * abs(places - last).sum(axis=1)).argmax()]
+    return np.asarray(np.median(places[abs(places - best).max(axis=1) <= 1], axis=0).round(), np.int32)
 
 
 def _steadied(
@@ -94,10 +101,12 @@ def _steadied(
         fresh = found is None or not number
         camera, known = (np.zeros(2, np.int32), known[:0]) if found is None else (found, known)
         rows = rows + np.array([0, *camera], np.int32)
-        same = abs(known[:, None, :3] - rows) @ [_WOBBLE + 1, 1, 1] <= _WOBBLE
-        known[:, 3] = np.where(same.any(axis=1), 0, known[:, 3] + 1)
+        old, new = close_pairs(known, rows, _WOBBLE)
+        same = abs(known[old, 1:3] - rows[new, 1:]).sum(axis=1) <= _WOBBLE
+        known[:, 3] += 1
+        known[old[same], 3] = 0
         kept = (known[:, 3] <= patience) & (known[:, 1] >= camera[0]) & (known[:, 1] < camera[0] + screen[0])
-        known = np.vstack([known[kept], np.pad(rows[~same.any(axis=0)], ((0, 0), (0, 1)))])
+        known = np.vstack([known[kept], np.pad(np.delete(rows, new[same], axis=0), ((0, 0), (0, 1)))])
         shown = shown if np.array_equal(shown, known[:, :3]) else known[:, :3].copy()
         yield fresh, camera, shown
 
@@ -122,12 +131,9 @@ def sheet_of(tables: Sequence[Parsed]) -> Sheet:
     groups = np.where(kinds < 0, len(looks) + np.arange(len(looks)), kinds)
     stays, seen = np.zeros((2, 2 * len(looks)))
     for now, later in zip(sightings, sightings[_LATER:], strict=False):
-        apart = abs(now.sprites[:, None, 1:] - later.sprites[:, 1:]).max(axis=2, initial=0)
-        again = ((apart <= _WOBBLE) & (groups[now.sprites[:, None, 0]] == groups[later.sprites[:, 0]])).any(
-            axis=1
-        )
-        np.add.at(stays, groups[now.sprites[:, 0]], again)
-        np.add.at(seen, groups[now.sprites[:, 0]], 1)
+        one, other = (np.column_stack([groups[s.sprites[:, 0]], s.sprites[:, 1:]]) for s in (now, later))
+        np.add.at(stays, one[np.unique(close_pairs(one, other, _WOBBLE)[0]), 0], 1)
+        np.add.at(seen, one[:, 0], 1)
     still = stays[groups] > 0.5 * seen[groups]
     names = Counter(name for table in tables for names, _ in table.frames for name in names)
     cell = min(tables[0].sizes.get(names.most_common(1)[0][0], (8, 8)))

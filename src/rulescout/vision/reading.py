@@ -1,9 +1,8 @@
 """The frames of a video, a GIF or a folder of pictures, one at a time and as they were saved."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -14,7 +13,6 @@ from PIL import Image, UnidentifiedImageError
 from rulescout.core.errors import InputError
 
 if TYPE_CHECKING:
-    from av import VideoFrame
     from av.container import InputContainer
 
 Frame = NDArray[np.uint8]
@@ -24,7 +22,6 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff", 
 # Formats in which FFmpeg follows links to other files and addresses, or draws a text file as a picture.
 _NO_VIDEOS = ("tty", "hls", "concat", "dash", "bin", "idf", "xbin", "adf")
 _USUAL_RATE = 60.0
-_PLANAR = ("yuv420p", "yuv422p", "yuv444p")
 
 
 class Source(Protocol):
@@ -106,30 +103,18 @@ class Video:
             yield movie
 
     def __iter__(self) -> Iterator[Frame]:
-        return self.frames()
-
-    def frames(self, shrink: Callable[[Frame], Frame] | None = None) -> Iterator[Frame]:
-        """`shrink` is applied to each plane, where it can be: converting all of a large frame is slow."""
+        import av
         from av.video.reformatter import VideoReformatter
 
-        convert, size = partial(VideoReformatter().reformat, format="rgb24", threads=1), None
-        for frame in self._decoded():
-            size = size or (frame.width, frame.height)
-            if shrink and frame.format.name in _PLANAR and size == (frame.width, frame.height):
-                yield np.asarray(convert(_shrunk(frame, shrink)).to_ndarray(), np.uint8)
-            else:
-                whole = np.asarray(convert(frame, *size).to_ndarray(), np.uint8)
-                yield shrink(whole) if shrink else whole
-
-    def _decoded(self) -> Iterator["VideoFrame"]:
-        import av
-
-        count, broken, time = 0, False, 0.0
+        count, broken, size, time, converter = 0, False, None, 0.0, VideoReformatter()
         with self._opened() as movie:
             movie.streams.video[0].thread_type = "FRAME"  # It decodes ahead while a frame is studied.
             try:
                 for frame in movie.decode(video=0):
-                    yield frame
+                    size = size or (frame.width, frame.height)
+                    yield np.asarray(
+                        converter.reformat(frame, *size, "rgb24", threads=1).to_ndarray(), np.uint8
+                    )
                     count, time = count + 1, frame.time or 0
             except av.FFmpegError:
                 broken = True
@@ -140,14 +125,9 @@ class Video:
             self.damage = f"it is cut off or damaged, so only its first {count:,} frames were used"
 
 
-def _shrunk(frame: "VideoFrame", shrink: Callable[[Frame], Frame]) -> "VideoFrame":
-    planes = (np.frombuffer(p, np.uint8).reshape(p.height, -1)[:, : p.width] for p in frame.planes)  # type: ignore[call-overload]
-    small = frame.from_ndarray(np.array(list(map(shrink, planes))), "yuv444p")
-    small.colorspace, small.color_range = frame.colorspace, frame.color_range
-    return small
-
-
 def open_source(path: Path) -> Source:
     if not path.exists():
         raise InputError("no such file or folder", path)
+    if path.is_file() and not path.stat().st_size:
+        raise InputError("is not a video: it is empty", path)
     return Folder(path) if path.is_dir() else Video(path)

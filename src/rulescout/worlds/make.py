@@ -12,6 +12,7 @@ from rulescout.core.world import World
 from rulescout.vision.logs.names import is_recording
 
 BUNDLED = Path(__file__).parent / "games"
+_FOOTAGE = (".mp4", ".mkv", ".webm", ".mov", ".avi", ".gif")
 _EXAMPLES = ("flag",)
 _LEVEL = re.compile(r"(.+)_lvl([0-9]+)\.txt")
 _GYM = "gym:"
@@ -66,6 +67,8 @@ def locate(game: str | os.PathLike[str]) -> Path:
             raise InputError(f"is a folder; name a game's file{example}", path)
         if (whole := game_of_level(path)) and whole.exists():
             raise InputError(f"is a level; name its game, {whole}", path)
+        if path.suffix.lower() in _FOOTAGE:
+            raise InputError("is footage, not a game; the command for it is watch", path)
         if path.exists():
             return path
         for suffix in (".txt", *_RULESHEETS):

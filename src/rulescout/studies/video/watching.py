@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,7 +82,10 @@ def source_of(video: Video, test: bool = False) -> Source:
         from rulescout.studies.video.demonstration import Demonstration  # It loads a planner.
 
         return Demonstration((3,), seed=1, last=4) if test else Demonstration()
-    return open_source(Path(video)) if isinstance(video, str | os.PathLike) else video
+    source = open_source(Path(video)) if isinstance(video, str | os.PathLike) else video
+    if len(list(islice(source, 2))) < 2:
+        raise InputError("is a single picture, so there is nothing to track or to foresee", source.name)
+    return source
 
 
 def open_test(test: Video, from_table: bool) -> Source | parsed.Parsed:
