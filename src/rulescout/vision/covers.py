@@ -26,9 +26,10 @@ class Covers:
         if not seen.tick:
             self._hidden, self._ids, self._last = {}, {}, {}
         rows = {(row[KIND], row[X], row[Y]): row for row in seen.table.tolist()}
+        shown = {row[ID] for row in self._last.values()}
         for spot in rows.keys() & self._hidden.keys():
             earlier = self._hidden.pop(spot)
-            if rows[spot][ID] not in {row[ID] for row in self._last.values()}:
+            if rows[spot][ID] not in shown:
                 self._ground.add(seen.kinds[spot[0]])
                 self._ids[rows[spot][ID]] = self._ids.get(earlier[ID], earlier[ID])
         ids, places = {row[ID] for row in rows.values()}, {spot[1:] for spot in rows}

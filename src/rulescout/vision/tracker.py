@@ -1,5 +1,7 @@
 """Identities for objects that come with none, such as the cells of a grid or the rows of a log."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,6 +13,7 @@ Indices = NDArray[np.intp]
 # Of a kind this common, whatever has not moved is taken to be itself, which keeps matching quick.
 _CROWD = 100
 _FORMATION = 4
+_UNMATCHED = 8  # The cost of taking one object to have gone, and another to have come.
 _PLACE = slice(X, Y + 1)
 # Beside an observation's columns: the last step taken, whether it was taken in the last tick, and for how
 # many ticks the object has been missing.
@@ -114,27 +117,51 @@ class Tracker:
         return self._assign(expected, now)
 
     def _assign(self, old: Rows, now: Rows) -> tuple[Indices, Indices]:
-        # Squares, so that a row which shifts as one is not read as its last member leaping to the front.
-        steps = self._steps(old[:, None, _PLACE], now[None, :, _PLACE]).astype(float)
-        length = (steps**2).sum(axis=2)
-        swerve = ((steps - old[:, None, _STEP]) ** 2).sum(axis=2)
-        moving = old[:, None, _MOVING] == 1
-        costs = np.minimum(length + 0.1 * moving, swerve + 0.1 * ~moving) / self._reach**2
-        near = abs(steps).max(axis=2, initial=0) <= self._reach * (1 + old[:, None, _MISSED] / 4)
-        # Only what may have been heading for an edge comes back at the far one.
-        wraps = (steps != now[None, :, _PLACE] - old[:, None, _PLACE]).any(axis=2)
-        near &= ~wraps | (swerve == 0) | (~old[:, None, _STEP].any(axis=2) & (length == 1))
-        if self._screen is not None:
-            # What leaves the screen is not what enters it nearby in the same tick.
-            onward = old[:, _PLACE] + old[:, _STEP]
-            leaving = ((onward < 0) | (onward >= self._screen)).any(axis=1)
-            near &= (
-                ~np.expand_dims(leaving, 1)
-                | (swerve == 0)
-                | (length <= (old[:, None, _STEP] ** 2).sum(axis=2))
-            )
+        if len(old) > _CROWD:
+            return self._assign_crowd(old, now)
         from scipy.optimize import linear_sum_assignment  # Slow to import, and seldom needed.
 
-        earlier, later = linear_sum_assignment(np.where(near, costs, 8))
-        kept = near[earlier, later]
+        costs = self._costs(old[:, None], now[None, :])
+        earlier, later = linear_sum_assignment(costs)
+        kept = costs[earlier, later] != _UNMATCHED
         return earlier[kept], later[kept]
+
+    def _assign_crowd(self, old: Rows, now: Rows) -> tuple[Indices, Indices]:
+        """The same, weighing only the pairs that are within reach, since all of them would be too many."""
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+        from scipy.spatial import KDTree
+
+        screen = self._screen
+        were, are = (
+            KDTree(r[:, _PLACE] % screen if screen else r[:, _PLACE], boxsize=screen) for r in (old, now)
+        )
+        pairs = were.sparse_distance_matrix(are, self._furthest(self._patience), np.inf, "ndarray")
+        costs = self._costs(old[pairs["i"]], now[pairs["j"]])
+        pairs, costs, each = pairs[costs != _UNMATCHED], costs[costs != _UNMATCHED], np.arange(len(old))
+        # Each may instead match a column of its own. Whole numbers above 0 keep the solver from circling.
+        weights = np.round(1000 * np.concatenate([costs, np.full(len(old), _UNMATCHED)])) + 1
+        ends = np.concatenate([[pairs["i"], pairs["j"]], [each, len(now) + each]], axis=1, dtype=np.int32)
+        earlier, later = min_weight_full_bipartite_matching(csr_array((weights, tuple(ends))))
+        return earlier[later < len(now)], later[later < len(now)]
+
+    def _furthest(self, missed: Any) -> Any:
+        return self._reach * (1 + missed / 4)
+
+    def _costs(self, old: Rows, now: Rows) -> NDArray[np.float64]:
+        """How unlikely it is that each old row is the same object as the new one set against it."""
+        # Squares, so that a row which shifts as one is not read as its last member leaping to the front.
+        steps, last = self._steps(old[..., _PLACE], now[..., _PLACE]).astype(float), old[..., _STEP]
+        length, swerve = (steps**2).sum(axis=-1), ((steps - last) ** 2).sum(axis=-1)
+        moving = old[..., _MOVING] == 1
+        costs = np.minimum(length + 0.1 * moving, swerve + 0.1 * ~moving) / self._reach**2
+        near = abs(steps).max(axis=-1, initial=0) <= self._furthest(old[..., _MISSED])
+        # Only what may have been heading for an edge comes back at the far one.
+        wraps = (steps != now[..., _PLACE] - old[..., _PLACE]).any(axis=-1)
+        near &= ~wraps | (swerve == 0) | (~last.any(axis=-1) & (length == 1))
+        if self._screen is not None:
+            # What leaves the screen is not what enters it nearby in the same tick.
+            onward = old[..., _PLACE] + last
+            leaving = ((onward < 0) | (onward >= self._screen)).any(axis=-1)
+            near &= ~leaving | (swerve == 0) | (length <= (last**2).sum(axis=-1))
+        return np.where(near, costs, _UNMATCHED)
