@@ -16,6 +16,7 @@ from rulescout.learning.nearby import nearby
 from rulescout.learning.places import PLACES, Tick
 from rulescout.learning.steps import PLAYER, STEP, find_steps
 from rulescout.learning.tally import Records, Tally
+from rulescout.learning.ticks import Ticks
 from rulescout.rules.compiler import check_count, mask
 from rulescout.rules.language import HEALTH
 from rulescout.rules.layout import MOST_KINDS, MOST_RESOURCES, NO_WAY
@@ -43,7 +44,7 @@ class Evidence:
         """The kinds that the avatar has had, in order."""
         self.steps = Tally(STEP)
         self.pursuits = np.zeros((PLAYER + 1, PLAYER + 1, 2, 3), np.int64)
-        self._ticks: list[Tick] = []
+        self._ticks = Ticks()
         self._moments = np.zeros(256, MOMENT)
         self._appeared = self._vanished = 0
         self._last: tuple[Observation, Words, int, Any, Any]
@@ -100,7 +101,7 @@ class Evidence:
         button, number = self.actions.index(action), len(self._ticks)
         screen = seen.width, seen.height, seen.cell
         when = number, seen.tick, button, seen.outcome != "running"
-        self._ticks.append(Tick(before, after, avatar, avatar_after, *when, *screen))
+        self._ticks.add(Tick(before, after, avatar, avatar_after, *when, *screen))
         if number == len(self._moments):
             self._moments = np.concatenate([self._moments, np.zeros_like(self._moments)])
         moment = self._moments[number]
@@ -130,14 +131,13 @@ class Evidence:
         if lens != self._lens:
             self._lens, self._cases, self._digested = lens, Tally(CASE), 0
             self.readings += 1
-            self.effort += sum(40 + len(tick.before) for tick in self._ticks)
+            self.effort += 40 * len(self._ticks) + self._ticks.tracks
         self.effort += self.digest() * (2 + len(self.kinds) / 4)
         return self._cases.records
 
     def digest(self) -> int:
         """Turn the ticks that are new into cases, in the same light as the earlier ones, and count all."""
-        for tick in self._ticks[self._digested :]:
-            follows = tick.moment and self._ticks[tick.moment - 1].after is tick.before
+        for tick, follows in self._ticks.since(self._digested):
             met = self._met if follows else np.zeros(len(tick.before), np.int64)
             self._met = np.zeros(len(tick.after), np.int64)
             self.latest = np.zeros(len(tick.before), CASE)
