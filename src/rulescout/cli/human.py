@@ -87,7 +87,7 @@ def _screen(seen: Observation, looks: Looks, keys: dict[str, str]) -> Group:
     columns, rows = seen.width // seen.cell, seen.height // seen.cell
     board = [[Text("  ", _style(GROUND, GROUND))] * columns for _ in range(rows)]
     legend = {}
-    for thing in looks.stacked(seen):
+    for thing in map(seen.objects.__getitem__, looks.stacked(seen)):
         mark = _mark(thing.kind, looks[thing.kind])
         if thing.id == seen.avatar:
             mark = Text(_FACES.get(seen.facing, "@@"), mark.style)

@@ -26,7 +26,7 @@ def picture(
 
     `heat[row, column]` tints each cell, from blue at the least value to orange at the greatest. NaN is clear.
     """
-    image = paint(seen, looks or Looks(), scale or fitting_scale(seen))
+    image = Image.fromarray(paint(seen, looks or Looks(), scale or fitting_scale(seen)))
     if heat is not None:
         tint = _tint(seen, heat).resize(image.size, Image.Resampling.NEAREST)
         image.paste(tint, mask=tint)

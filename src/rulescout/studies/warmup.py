@@ -12,16 +12,18 @@ from rulescout.core.observation import Object, Observation
 # Between them, these import every kernel that is compiled here.
 _ROOTS = [
     Path(__file__).parents[1] / f"{name}.py"
-    for name in ("studies/lessons", "worlds/vgdl/world", "plan/patient")
+    for name in ("studies/lessons", "worlds/vgdl/world", "worlds/painter", "plan/patient")
 ]
 
 
 def _true_engine() -> None:
+    from rulescout.worlds.looks import Looks
     from rulescout.worlds.make import make
+    from rulescout.worlds.painter import paint
 
     world = make("crypt")
     world.reset()
-    world.step(world.actions[0])
+    paint(world.step(world.actions[0]), Looks(), 1)
     load_planner("patient")  # Scout turns to it in a puzzle.
 
 

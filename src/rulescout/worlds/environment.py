@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cached_property
 from typing import Any
 
 import gymnasium
@@ -107,10 +108,14 @@ class VgdlEnv(gymnasium.Env[Any, Any]):
         }
         return {"objects": seen.table} | {name: np.array(value, np.int32) for name, value in numbers.items()}
 
+    @cached_property
+    def _bare(self) -> NDArray[np.uint8]:
+        return np.full(self._pixels, GROUND, np.uint8)
+
     def _frame(self, seen: Observation) -> NDArray[np.uint8]:
         image = paint(seen, self._looks, self._scale)
-        frame = np.full(self._pixels, GROUND, np.uint8)
-        frame[: image.height, : image.width] = np.asarray(image)
+        frame = self._bare.copy()
+        frame[: image.shape[0], : image.shape[1]] = image
         return frame
 
     def render(self) -> Any:

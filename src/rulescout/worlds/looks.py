@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 
-from rulescout.core.observation import Object, Observation
+import numpy as np
+from numpy.typing import NDArray
+
+from rulescout.core.observation import ID, KIND, Observation
 
 Colour = tuple[int, int, int]
 
@@ -81,13 +84,14 @@ class Looks:
             self._add((), [kind])
         return self._looks[kind]
 
-    def stacked(self, seen: Observation) -> list[Object]:
-        """An observation's objects in the order to draw them: the ground first and the avatar last."""
-        if any(thing.kind not in self._looks for thing in seen.objects):
+    def stacked(self, seen: Observation) -> NDArray[np.intp]:
+        """An observation's rows in the order to draw them: the ground first and the avatar last."""
+        kinds = seen.table[:, KIND]
+        present = np.flatnonzero(np.bincount(kinds)).tolist()
+        if any(seen.kinds[kind] not in self._looks for kind in present):
             self._add([seen], ())
-        return sorted(
-            seen.objects, key=lambda thing: (thing.id == seen.avatar, not self[thing.kind].is_ground)
-        )
+        raised = np.array([kind in self._looks and not self[kind].is_ground for kind in seen.kinds], np.bool_)
+        return np.lexsort((raised[kinds], seen.table[:, ID] == seen.avatar))
 
     def _add(self, samples: Iterable[Observation], kinds: Iterable[str]) -> None:
         shares: Counter[str] = Counter()

@@ -2,14 +2,19 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from rulescout.core.observation import Observation
+from rulescout.core.kernel import entry
+from rulescout.core.observation import ID, KIND, H, Observation, W, X, Y
 from rulescout.worlds.looks import GROUND, Look, Looks, faded
 
 _SIDE = 100  # Shapes are drawn on a square of this side, then scaled.
 
+Frame = NDArray[np.uint8]
 Points = list[tuple[float, float]]
 
 
@@ -93,19 +98,46 @@ def stamp(look: Look, width: int, height: int, facing: tuple[int, int] = (0, 0))
     return image.resize((width, height), Image.Resampling.BOX)
 
 
-def paint(seen: Observation, looks: Looks, scale: int) -> Image.Image:
+@lru_cache(maxsize=4096)
+def _pixels(look: Look, width: int, height: int, facing: tuple[int, int]) -> Frame:
+    return np.array(stamp(look, width, height, facing))
+
+
+@entry
+def _lay(frame: Frame, picture: Frame, places: NDArray[np.int64]) -> None:
+    """Blend a picture into the frame at each x and y."""
+    for place in range(len(places)):
+        left, top = places[place, 0], places[place, 1]
+        for y in range(max(0, -top), min(len(picture), len(frame) - top)):
+            for x in range(max(0, -left), min(picture.shape[1], frame.shape[1] - left)):
+                cover = np.int64(picture[y, x, 3])
+                for channel in range(3):
+                    under = frame[top + y, left + x, channel] * (255 - cover)
+                    frame[top + y, left + x, channel] = (picture[y, x, channel] * cover + under + 127) // 255
+
+
+def paint(seen: Observation, looks: Looks, scale: int) -> Frame:
     """An observation at `scale` pixels to a cell."""
-
-    def scaled(pixels: int) -> int:
-        return round(pixels * scale / seen.cell)
-
-    image = Image.new("RGB", (scaled(seen.width), scaled(seen.height)), GROUND)
-    for thing in looks.stacked(seen):
-        if -thing.w < thing.x < seen.width and -thing.h < thing.y < seen.height:
-            look, facing = looks[thing.kind], (0, 0)
-            if thing.id == seen.avatar:
-                look, facing = Look(look.colour, "face"), seen.facing
-            width, height = (min(max(1, scaled(side)), 2 * max(image.size)) for side in (thing.w, thing.h))
-            picture = stamp(look, width, height, facing)
-            image.paste(picture, (scaled(thing.x), scaled(thing.y)), picture)
-    return image
+    width, height = (round(side * scale / seen.cell) for side in (seen.width, seen.height))
+    frame = np.empty((height, width, 3), np.uint8)
+    frame[:1] = GROUND
+    frame[1:] = frame[:1]  # Far quicker than repeating one pixel.
+    rows = seen.table[looks.stacked(seen)].astype(np.int64)
+    places, sides = rows[:, X : Y + 1], rows[:, W : H + 1]
+    rows = rows[((-sides < places) & (places < (seen.width, seen.height))).all(axis=1)]
+    rows[:, X:] = np.round(rows[:, X:] * scale / seen.cell)
+    rows[:, W:] = rows[:, W:].clip(1, 2 * max(width, height))
+    rows[:, ID] = rows[:, ID] == seen.avatar
+    # Neighbours in the stack that look alike are laid together.
+    alike = rows[:, [ID, KIND, W, H]]
+    starts = np.flatnonzero(np.diff(alike, axis=0, prepend=-1).any(axis=1)).tolist()
+    places = np.ascontiguousarray(rows[:, X : Y + 1])
+    for (start, end), (steered, kind, w, h) in zip(
+        pairwise([*starts, len(rows)]), alike[starts].tolist(), strict=True
+    ):
+        look = looks[seen.kinds[kind]]
+        picture = (
+            _pixels(Look(look.colour, "face"), w, h, seen.facing) if steered else _pixels(look, w, h, (0, 0))
+        )
+        _lay(frame, picture, places[start:end])
+    return frame
