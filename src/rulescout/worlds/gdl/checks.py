@@ -53,19 +53,25 @@ def check(sheet: Rulesheet) -> None:
 def ordered(sheet: Rulesheet, body: Iterable[Literal], known: set[str]) -> list[Literal]:
     """The literals that can be tried, in order. Their variables are added to the `known` ones.
 
-    Tests come as soon as their variables are known. Otherwise the author's order stands.
+    Tests come as soon as their variables are known. A search through all of a relation comes last, since
+    its answers multiply those so far. Otherwise the author's order stands.
     """
     waiting, order = list(body), []
     while waiting:
         ready = (literal for literal in waiting if _is_determined(sheet, literal, known))
         searches = (literal for literal in waiting if _searches(sheet, literal))
-        chosen = next(ready, None) or next(searches, None)
+        chosen = next(ready, None) or min(searches, key=lambda one: _is_blind(one.atom, known), default=None)
         if chosen is None:
             break
         waiting.remove(chosen)
         order.append(chosen)
         known.update(variables(chosen.atom))
     return order
+
+
+def _is_blind(atom: Term, known: set[str]) -> bool:
+    """Whether nothing narrows a search: neither a known variable, nor the state or the moves."""
+    return relation(atom) not in (TRUE, DOES) and known.isdisjoint(variables(atom))
 
 
 def unknowns(atom: Term, known: Iterable[str]) -> list[int]:
