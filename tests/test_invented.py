@@ -61,6 +61,30 @@ def test_a_score_or_a_step_of_any_size_is_learned_as_a_rulebook_that_reads_back_
     assert header_of(state).score >= 8e9
 
 
+def walk(kind="bat", action="right", clock=1):
+    """The hero and another kind step right twenty times."""
+    things = ([Object(0, "hero", x, 0), Object(1, kind, x, 2)] for x in range(21))
+    seen = [Observation.of(now, width=30, height=3, avatar=0, tick=now[0].x * clock) for now in things]
+    return Trace(("left", "right"), [Episode(0, 0, seen, [action] * 20)])
+
+
+def test_a_trace_that_keeps_no_clock_teaches_the_same():
+    assert rulescout.learn(walk(clock=0)) == rulescout.learn(walk())
+
+
+@pytest.mark.parametrize(
+    ("trace", "cause"),
+    [
+        (walk(kind="the edge"), "may not be called 'the edge'"),
+        (walk(action="rihgt"), "unknown action 'rihgt'"),
+    ],
+    ids=["kind", "action"],
+)
+def test_a_trace_that_no_rulebook_could_describe_is_refused(trace, cause):
+    with pytest.raises(rulescout.InputError, match=cause):
+        rulescout.learn(trace)
+
+
 @pytest.mark.parametrize("space", ["  ", "\t", "\xa0"])
 def test_any_space_may_part_the_words_of_a_rulebook(space):
     text = f"{HERO}when hero touches the edge: health points -1"

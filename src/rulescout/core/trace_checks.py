@@ -27,10 +27,11 @@ def check_rows(rows: Any, starts: NDArray[np.intp], due: int) -> int:
         _check_range(rows, name, 0, limits.SCREEN_PIXELS)
     heads = rows.take(starts)
     _check_screens(heads)
-    for word in pc.unique(heads["outcome"]).to_pylist():
+    _check_range(heads, "tick", 0, limits.NUMBER)
+    for word in heads["outcome"].combine_chunks().dictionary.to_pylist():
         if word not in OUTCOMES:
             raise InputError(f"the outcome '{excerpt(word)}' is not running, win or lose")
-    for word in pc.unique(heads["resources"]).to_pylist():
+    for word in heads["resources"].combine_chunks().dictionary.to_pylist():
         _check_resources(word)
     if not np.isfinite(heads["score"].to_numpy()).all():
         raise InputError("a score is not a finite number")

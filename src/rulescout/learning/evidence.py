@@ -1,10 +1,12 @@
 """All that a learner has seen, kept in the forms that fitting needs."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from rulescout.core.errors import InputError, unknown
 from rulescout.core.kernel import Words
 from rulescout.core.observation import KIND, OUTCOMES, Observation, Y
 from rulescout.core.trace import Trace
@@ -18,7 +20,7 @@ from rulescout.learning.steps import PLAYER, STEP, find_steps
 from rulescout.learning.tally import Records, Tally
 from rulescout.learning.ticks import Ticks
 from rulescout.rules.compiler import check_count, mask
-from rulescout.rules.language import HEALTH
+from rulescout.rules.language import EDGE, HEALTH
 from rulescout.rules.layout import MOST_KINDS, MOST_RESOURCES, NO_WAY
 from rulescout.rules.model import holdings
 from rulescout.rules.rulebook import Rulebook
@@ -62,10 +64,13 @@ class Evidence:
     def of(cls, trace: Trace) -> "Evidence":
         evidence = cls(trace.actions)
         for episode in trace.episodes:
+            for action in set(episode.actions).difference(trace.actions):
+                raise InputError(f"the trace has an {unknown('action', action, trace.actions)}")
             first, *rest = map(evidence.vocabulary.translate, episode.observations)
             evidence.begin(first)
-            for action, seen in zip(episode.actions, rest, strict=True):
-                evidence.add(action, seen)
+            # Each move is one tick, whether or not the trace's maker kept a clock.
+            for tick, (action, seen) in enumerate(zip(episode.actions, rest, strict=True), first.tick + 1):
+                evidence.add(action, seen if seen.tick == tick else replace(seen, tick=tick))
         return evidence
 
     @property
@@ -88,6 +93,8 @@ class Evidence:
         self.resources += [name for name in held if name not in self.resources]
         check_count("kinds of object", seen.kinds, MOST_KINDS)
         check_count("resources", self.resources, MOST_RESOURCES)
+        for name in {EDGE, HEALTH}.intersection(seen.kinds):
+            raise InputError(f"a kind may not be called '{name}', which has its own meaning in a rulebook")
         if avatar >= 0:
             self.forms[seen.kinds[tracks[avatar, KIND]]] = None
         amounts = [held.get(name, 0) for name in self.resources]
