@@ -1,6 +1,7 @@
 """Edited copies of the bundled games, and a small game to playtest."""
 
 import warnings
+from pathlib import Path
 
 import rulescout
 from rulescout.worlds.make import BUNDLED
@@ -69,3 +70,10 @@ class BlackBox:
 
     def reset(self, level=0, seed=0):
         return self._world.reset(level, seed + self._offset)
+
+
+def copy_of_crypt(old="", new="", levels=5):
+    Path("mine.txt").write_text((BUNDLED / "crypt.txt").read_text().replace(old, new))
+    for level in range(levels):
+        Path(f"mine_lvl{level}.txt").write_text((BUNDLED / f"crypt_lvl{level}.txt").read_text())
+    return "mine.txt"

@@ -1,10 +1,13 @@
 import os
+import sys
 from pathlib import Path
 
 # Set before Numba is imported: a kernel that strays out of an array must fail a test.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 
 import pytest
+
+from rulescout.cli.main import run
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -16,8 +19,26 @@ def pytest_xdist_auto_num_workers(config):
 
 
 @pytest.fixture(scope="session")
-def gvgai():
+def shared():
+    """Gives the path of some public data, or skips the test without it."""
+    return lambda name: SHARED / name if (SHARED / name).exists() else pytest.skip(f"needs ../shared/{name}")
+
+
+@pytest.fixture(scope="session")
+def gvgai(shared):
     """The folder of public GVGAI games and recordings."""
-    if not (SHARED / "gvgai").is_dir():
-        pytest.skip("needs the GVGAI games in ../shared/gvgai")
-    return SHARED / "gvgai"
+    return shared("gvgai")
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run the command line in an empty folder, and give its exit status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rulescout", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            run()
+        return stop.value.code, *capsys.readouterr()
+
+    return call

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from conftest import SHARED
 from variants import course, variant
 
 import rulescout
@@ -196,8 +195,6 @@ def test_a_damaged_strategy_is_refused_with_the_place(tmp_path, change, cause):
         "differing-10-6-source",
     ],
 )
-def test_it_masters_a_variant_of_the_papers_games(name):
-    file = SHARED / "gdl" / "games" / f"{name}.kif"
-    if not file.exists():
-        pytest.skip("needs the rulesheets in ../shared/gdl")
+def test_it_masters_a_variant_of_the_papers_games(name, shared):
+    file = shared("gdl") / "games" / f"{name}.kif"
     assert rulescout.find_strategy(file).mastered

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from conftest import SHARED
 from variants import course, variant
 
 import rulescout
@@ -112,8 +111,6 @@ def test_a_strategy_that_knows_nothing_changes_nothing():
         ("differing-10-7-source", "differing-10-7-target"),
     ],
 )
-def test_a_target_of_the_papers_games_is_won_at_once(source, target):
-    source, target = (SHARED / "gdl" / "games" / f"{name}.kif" for name in (source, target))
-    if not source.exists():
-        pytest.skip("needs the rulesheets in ../shared/gdl")
+def test_a_target_of_the_papers_games_is_won_at_once(source, target, shared):
+    source, target = (shared("gdl") / "games" / f"{name}.kif" for name in (source, target))
     assert at_once(rulescout.find_strategy(target, rulescout.find_strategy(source).strategy))

@@ -5,34 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from builds import copy_of_crypt
 from lessons import learned
 
 import rulescout
-from rulescout.cli.main import run
-from rulescout.worlds.make import BUNDLED
 
 QUICK = ("--moves", "300", "--episodes", "1")
-
-
-@pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    """Run the command line in an empty folder, and give its exit status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["rulescout", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            run()
-        return stop.value.code, *capsys.readouterr()
-
-    return call
-
-
-def copy_of_crypt(old="", new="", levels=5):
-    Path("mine.txt").write_text((BUNDLED / "crypt.txt").read_text().replace(old, new))
-    for level in range(levels):
-        Path(f"mine_lvl{level}.txt").write_text((BUNDLED / f"crypt_lvl{level}.txt").read_text())
-    return "mine.txt"
 
 
 def test_learn_shows_the_rules_their_accuracy_the_wins_and_the_strategy(command):

@@ -3,9 +3,7 @@
 import json
 
 import pytest
-from cli.test_commands import command  # noqa: F401
 
-# ruff: noqa: F811  # The fixture is imported.
 QUICK = ("--moves", "400", "--episodes", "1", "--jobs", "1")
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import gymnasium
 import pytest
-from cli.test_commands import QUICK, command, copy_of_crypt  # noqa: F401
+from builds import copy_of_crypt
+from cli.test_commands import QUICK
 from drawn import HERO
 
 import rulescout
@@ -19,7 +20,7 @@ from rulescout.worlds.environment import register
 
 
 @pytest.fixture
-def run(command):  # noqa: F811
+def run(command):
     return command
 
 

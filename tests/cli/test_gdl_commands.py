@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 
 import pytest
-from cli.test_commands import command  # noqa: F401
 from rulesheets import AUCTION, CLOCK, CORRIDOR, STICKS, game_of
 
 from rulescout import InputError
@@ -14,7 +13,7 @@ from rulescout.studies.gdl import search_baseline
 
 
 @pytest.fixture
-def run(command):  # noqa: F811
+def run(command):
     for name, text in {"corridor": CORRIDOR, "sticks": STICKS}.items():
         Path(f"{name}.kif").write_text(text)
     return command

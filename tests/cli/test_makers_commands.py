@@ -1,13 +1,11 @@
 """`playtest`, `play --replay` and `diff`."""
 
-# ruff: noqa: F811
 import json
 import shutil
 from pathlib import Path
 
 import pytest
 from builds import YARD, write
-from cli.test_commands import command  # noqa: F401
 
 LEVELS = "wwwwww wA..fw wwwwww", "wwwwww wA.wfw wwwwww"
 STORED = Path(__file__).parents[1] / "stored" / "format1.replay"

@@ -1,6 +1,5 @@
 """`rulescout mine`."""
 
-# ruff: noqa: F811
 import csv
 import json
 import subprocess
@@ -8,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from cli.test_commands import command  # noqa: F401
 
 import rulescout
 from rulescout import Object, Observation

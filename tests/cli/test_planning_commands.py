@@ -5,14 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cli.test_commands import command  # noqa: F401
 from lessons import Corridor, learned
 from PIL import Image
 
 import rulescout
 from rulescout.studies.planning import Planning
 
-# ruff: noqa: F811  # The fixture is imported.
 QUICK = ("--steps", "500")
 
 

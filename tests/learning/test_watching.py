@@ -2,17 +2,14 @@
 
 import csv
 import json
-import sys
 from dataclasses import replace
 
 import av
 import numpy as np
 import pytest
-from conftest import SHARED
 from footage import Film, lesson, record, stroll
 
 import rulescout
-from rulescout.cli.main import run
 from rulescout.learning.watching.smoothing import arcs_along
 from rulescout.rules.parser import parse
 from rulescout.rules.printer import sentence
@@ -101,22 +98,18 @@ def test_a_noisy_table_of_sprites_gives_the_same_gravity(tmp_path):
     assert effect_of(rules, "nears", "y")[0] == pytest.approx(112 / 256, rel=0.15)
 
 
-def test_the_papers_own_table_shows_a_hero_who_falls_and_is_stopped_by_the_ground():
-    if not (path := SHARED / "video" / "ijcai17-sprites.csv.gz").exists():
-        pytest.skip("needs the paper's parsed frames in ../shared/video")
+def test_the_papers_own_table_shows_a_hero_who_falls_and_is_stopped_by_the_ground(shared):
+    path = shared("video/ijcai17-sprites.csv.gz")
     rules = rulescout.watch(path).rulebook
     assert "ario" in rules.players[0] and "ground" in rules.rules[0].others
     assert effect_of(rules, "nears", "y")[0] > 1
 
 
-def test_the_command_saves_the_rules_the_sprites_and_both_movies(tmp_path, monkeypatch, capsys):
+def test_the_command_saves_the_rules_the_sprites_and_both_movies(tmp_path, command):
     video = str(record(stroll()[0], tmp_path / "stroll.mp4"))
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "argv", ["rulescout", "watch", video, "--test", video, "--json"])
-    with pytest.raises(SystemExit) as stop:
-        run()
-    facts, folder = json.loads(capsys.readouterr().out), tmp_path / "runs" / "stroll"
-    assert not stop.value.code and 0 < facts["pixel_error"] < facts["prior_frame_error"] < 1
+    status, out, _ = command("watch", video, "--test", video, "--json")
+    facts, folder = json.loads(out), tmp_path / "runs" / "stroll"
+    assert not status and 0 < facts["pixel_error"] < facts["prior_frame_error"] < 1
     assert rulescout.load(folder / "game.rules").lines() == facts["rules"]
     assert (folder / "sprites" / "player_0.png").exists() and (folder / "report.html").exists()
     for name, frames in (("overlay", 150), ("predicted", 149)):

@@ -1,6 +1,5 @@
 """The pages, in a real browser."""
 
-# ruff: noqa: F811
 import base64
 import io
 import os
@@ -11,7 +10,6 @@ from pathlib import Path
 
 import pytest
 from builds import bundled
-from cli.test_commands import command  # noqa: F401
 from lessons import learned
 from PIL import Image
 

@@ -9,7 +9,6 @@ from random import Random
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
-from cli.test_commands import command  # noqa: F401
 from logged import played, rows_of, rules_in, write
 
 import rulescout
@@ -238,7 +237,7 @@ def test_a_damaged_log_is_refused_or_read_but_never_crashes(read, recwarn):
     assert 20 < accepted < 180
 
 
-def test_learn_and_mine_take_a_log(command, tmp_path):  # noqa: F811
+def test_learn_and_mine_take_a_log(command, tmp_path):
     write(list(rows_of(played("crypt"), ids=False)), tmp_path / "log.csv")
     status, out, _ = command("learn", "log.csv")
     assert status == 0 and "hero moves one cell in the direction pressed" in out

@@ -1,6 +1,5 @@
 """The network gives what the prover does, and both give what another reasoner recorded."""
 
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -9,7 +8,6 @@ from rulesheets import AUCTION, CLOCK, CORRIDOR, STICKS, game_of
 
 from rulescout import GdlGame, InputError
 
-PUBLIC = Path(__file__).parents[4] / "shared" / "gdl"
 # Links are switched on and off, and current flows along them, round loops too.
 CIRCUIT = f"""(role r) {CLOCK} (wire a b) (wire b c) (wire c d) (wire d b) (wire c e) (wire e c)
 (init (on a b))
@@ -83,7 +81,6 @@ def test_a_game_without_an_end_is_found_out(rules, message, most_rules):
         game_of(f"(role r) {rules}\n(<= terminal (true done))", most_rules=most_rules).playouts(1)
 
 
-@pytest.mark.skipif(not PUBLIC.is_dir(), reason="needs the rulesheets in ../shared/gdl")
 @pytest.mark.parametrize(
     "name",
     [
@@ -91,7 +88,7 @@ def test_a_game_without_an_end_is_found_out(rules, message, most_rules):
         "escape-9-1-target", "mrogue-6-1-target", "wargame-8-2-target",
     ],
 )  # fmt: skip
-def test_a_public_game_agrees_with_its_record(name):
-    game = GdlGame(PUBLIC / "games" / f"{name}.kif")
+def test_a_public_game_agrees_with_its_record(name, shared):
+    game = GdlGame(shared("gdl") / "games" / f"{name}.kif")
     for player in (game, ByEngine(game)):
-        assert not list(disagreements(player, oracle(PUBLIC, name), most_states=100))
+        assert not list(disagreements(player, oracle(shared("gdl"), name), most_states=100))
