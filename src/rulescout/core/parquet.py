@@ -16,9 +16,10 @@ from numpy.typing import NDArray
 
 from rulescout.core import limits
 from rulescout.core.errors import InputError, too_many, too_new
-from rulescout.core.files import reading, replacing
+from rulescout.core.files import replacing
 from rulescout.core.interrupts import uninterrupted
 from rulescout.core.observation import KIND, Observation
+from rulescout.core.parquet_input import check_size, open_parquet
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.trace_checks import check_rows
 from rulescout.core.vocabulary import Vocabulary
@@ -113,40 +114,6 @@ class Stretch(NamedTuple):
     rows: Any
     starts: NDArray[np.intp]
     """The first row of each moment."""
-
-
-@contextmanager
-def open_parquet(path: Path) -> Iterator[Any]:
-    """A Parquet file whose text stays coded. A fault that is met while reading it is an InputError."""
-    with reading(path), path.open("rb") as source:
-        try:
-            about = pq.read_metadata(source)
-            text = [column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"]
-            yield pq.ParquetFile(
-                source,
-                metadata=about,
-                read_dictionary=text,
-                pre_buffer=False,
-                page_checksum_verification=True,
-            )
-        except MemoryError:
-            raise
-        except (pa.ArrowException, OSError, UnicodeError) as error:
-            raise InputError(f"cannot be read as Parquet: {str(error).strip()}", path) from None
-
-
-def check_size(file: Any, path: Path) -> None:
-    """Refuse a Parquet file that would expand to more than may be read into memory."""
-    groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
-    if sum(map(_most_values, groups)) > limits.LOG_ROWS:
-        raise InputError(too_many("rows", limits.LOG_ROWS), path)
-    if sum(group.total_byte_size for group in groups) > limits.LOG_BYTES:
-        raise InputError(too_many("bytes, once unpacked", limits.LOG_BYTES), path)
-
-
-def _most_values(group: Any) -> int:
-    """Its rows, or more if a column holds lists."""
-    return max((int(group.column(place).num_values) for place in range(group.num_columns)), default=0)
 
 
 def _actions(file: Any, path: Path) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ Game = str | os.PathLike[str] | World | Environment
 
 def bundled() -> list[str]:
     """The names of the VGDL games that come with the package."""
-    return sorted(file.stem for file in BUNDLED.glob("*.txt") if "_lvl" not in file.stem)
+    return [file.stem for file in _games_in(BUNDLED)]
 
 
 def bundled_rulesheets() -> list[str]:
@@ -61,28 +61,43 @@ def locate(game: str | os.PathLike[str]) -> Path:
     if game in _EXAMPLES:
         return BUNDLED / "examples" / f"{game}.txt"
     with reading(path):
-        if path.is_dir():
-            games = sorted(file for file in path.glob("*.txt") if "_lvl" not in file.stem)
-            example = "".join(f", such as {file}" for file in games[:1])
-            raise InputError(f"is a folder; name a game's file{example}", path)
-        if (whole := game_of_level(path)) and whole.exists():
-            raise InputError(f"is a level; name its game, {whole}", path)
-        if path.suffix.lower() in _FOOTAGE:
-            raise InputError("is footage, not a game; the command for it is watch", path)
-        if path.exists():
-            return path
-        for suffix in (".txt", *_RULESHEETS):
-            if Path(f"{path}{suffix}").exists():
-                raise InputError(f"no such file; the nearest is '{path.name}{suffix}'", path)
+        if cause := _mistaken(path):
+            raise InputError(cause, path)
+        if not path.exists():
+            raise _missing(str(game))
+    return path
+
+
+def _games_in(folder: Path, pattern: str = "*.txt") -> list[Path]:
+    return sorted(file for file in folder.glob(pattern) if "_lvl" not in file.stem)
+
+
+def _mistaken(path: Path) -> str | None:
+    """What `path` is, if it is something that people give in place of a game."""
+    if path.is_dir():
+        return "is a folder; name a game's file" + "".join(
+            f", such as {file}" for file in _games_in(path)[:1]
+        )
+    if (whole := game_of_level(path)) and whole.exists():
+        return f"is a level; name its game, {whole}"
+    if path.suffix.lower() in _FOOTAGE:
+        return "is footage, not a game; the command for it is watch"
+    return None
+
+
+def _missing(game: str) -> InputError:
+    path = Path(game)
+    nearest = [path.name + suffix for suffix in (".txt", *_RULESHEETS) if Path(f"{path}{suffix}").exists()]
+    if nearest or path.suffix or len(path.parts) > 1:
+        siblings = _games_in(path.parent, f"*{path.suffix}" if is_rulesheet(game) else "*.txt")
+        nearest = nearest or get_close_matches(path.name, [file.name for file in siblings])
+        return InputError(
+            "no such file" + "".join(f"; the nearest is '{name}'" for name in nearest[:1]), path
+        )
     if game == "ridge":
-        raise InputError("ridge is seen only as pixels; the command for it is watch")
-    if path.suffix or len(path.parts) > 1:
-        pattern = f"*{path.suffix}" if is_rulesheet(game) else "*.txt"
-        siblings = [file.name for file in path.parent.glob(pattern) if "_lvl" not in file.stem]
-        nearest = get_close_matches(path.name, siblings, n=1)
-        raise InputError("no such file" + "".join(f"; the nearest is '{name}'" for name in nearest), path)
+        return InputError("ridge is seen only as pixels; the command for it is watch")
     names = [*bundled(), *bundled_rulesheets()]
-    raise InputError(f"{unknown('game', str(game), names)} (bundled: {', '.join(names)})")
+    return InputError(f"{unknown('game', game, names)} (bundled: {', '.join(names)})")
 
 
 def _from_gymnasium(game: object) -> World:

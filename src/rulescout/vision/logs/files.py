@@ -18,7 +18,7 @@ import pyarrow.csv as arrow_csv
 from rulescout.core import limits
 from rulescout.core.errors import InputError, too_many
 from rulescout.core.files import reading
-from rulescout.core.parquet import check_size, open_parquet
+from rulescout.core.parquet_input import check_size, open_parquet
 from rulescout.vision.logs.names import CSV, JSON_LINES, PARQUET, REQUIRED, candidates, suffix_of, titles_in
 from rulescout.vision.logs.table import Table
 
