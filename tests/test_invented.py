@@ -14,6 +14,8 @@ from rulescout import Episode, Object, Observation, Trace
 from rulescout.core.simulator import header_of
 from rulescout.rules.model import simulate
 from rulescout.rules.parser import parse
+from rulescout.studies.lessons import play_by_rules
+from rulescout.studies.playtesting.players import until
 
 
 def test_any_rulebook_reads_back_and_keeps_within_its_state():
@@ -45,7 +47,8 @@ def test_the_network_of_any_rulesheet_agrees_with_the_prover():
 
 def test_scout_plays_on_a_rulebook_that_speaks_of_sides():
     text = f"{HERO}bat stays still\neach hero, when bat is just above it: score -1"
-    assert rulescout.play("crypt", parse(text)).actions
+    episode = play_by_rules(rulescout.make("crypt"), parse(text), 0, 0, steps=50, watch=until(5))
+    assert len(episode.actions) == 5
 
 
 def test_a_score_or_a_step_of_any_size_is_learned_as_a_rulebook_that_reads_back_and_runs():

@@ -204,6 +204,7 @@ def test_a_file_read_in_small_pieces_gives_the_transactions_of_its_trace(game, t
     whole = [set(items) for items in rulescout.Transactions.of(trace)]
     rulescout.save_trace(trace, tmp_path / "trace.parquet")
     monkeypatch.setattr(reels, "_ROWS", 9000)
+    monkeypatch.setattr("rulescout.core.parquet._ROWS_A_BATCH", 4500)
     pieces = [set(items) for items in rulescout.Transactions.read(tmp_path / "trace.parquet")]
     assert pieces == whole
     assert len(whole) == 600

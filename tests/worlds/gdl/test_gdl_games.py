@@ -7,7 +7,7 @@ from rulesheets import AUCTION, CLOCK, CORRIDOR, STICKS, game_of
 
 import rulescout
 from rulescout import InputError
-from rulescout.worlds.gdl import prover
+from rulescout.core import limits
 from rulescout.worlds.gdl.world import GdlWorld
 
 WAITER = "(role r) (legal r wait) (goal r 100)"
@@ -73,7 +73,7 @@ def test_numbers_beyond_the_first_grounding_stay_exact():
 
 
 def test_a_recursion_without_end_is_an_error(monkeypatch):
-    monkeypatch.setattr(prover, "_MOST_DERIVED", 1000)
+    monkeypatch.setattr(limits, "DERIVATIONS", 1000)
     with pytest.raises(InputError, match=":2: the recursion in 'n' does not come to an end"):
         game_of(f"{WAITER} terminal (n 0)\n(<= (n ?y) (n ?x) (+ ?x 1 ?y))").facts("n")
 
