@@ -10,8 +10,9 @@ from lessons import Corridor
 
 import rulescout
 from rulescout import Object, Observation
-from rulescout.learning.mining import reels
+from rulescout.learning.mining import recorder, reels
 from rulescout.learning.mining.items import Attribute
+from rulescout.learning.nearby import nearby
 from rulescout.studies.mining import random_episodes
 
 ROOM = "####### #.....# #.H.l.# #.....# #..f..# #.....# #######"
@@ -209,3 +210,12 @@ def test_a_file_read_in_small_pieces_gives_the_transactions_of_its_trace(game, t
     assert pieces == whole
     assert len(whole) == 600
     assert any(one.attribute == Attribute.TOUCHES for items in whole for one in items)
+
+
+def test_looking_only_nearby_misses_no_meeting(monkeypatch):
+    world = rulescout.make("bumble")
+    trace = rulescout.Trace(tuple(world.actions), list(random_episodes(world, [0, 1], 400, None, 0)))
+    near = list(map(set, rulescout.Transactions.of(trace)))
+    monkeypatch.setattr(recorder, "nearby", lambda count, *_: nearby(count, 1, 1, 1 << 20))
+    assert any(item.attribute == Attribute.COLLISION for tick in near for item in tick)
+    assert near == list(map(set, rulescout.Transactions.of(trace)))

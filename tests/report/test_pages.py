@@ -17,6 +17,7 @@ import rulescout
 from rulescout import Episode, Object, Observation, Trace
 from rulescout.report import film
 from rulescout.report.pages import learn_page
+from rulescout.report.sprites import Sprites
 from rulescout.rules.parser import parse
 from rulescout.studies.findings import Findings
 from rulescout.studies.lessons import Lesson
@@ -232,3 +233,10 @@ def test_a_run_too_busy_for_the_page_is_cut_short_and_says_so(visit, tmp_path, m
     kept = int(tab.get_attribute("#scrub", "max"))
     assert 100 < kept < 600 and path.stat().st_size < 80_000
     assert f"{600 - kept} moves are left out" in tab.inner_text("#replay")
+
+
+def test_one_very_long_episode_is_cut_short():
+    seen, moves = Observation.of([Object(0, "hero", 0, 0)], width=9, height=9, avatar=0), film.MOST_MOVES + 50
+    reels = film.Film(Sprites())
+    reels.add_reel(Episode(0, 0, [seen] * (moves + 1), ["nil"] * moves), "Long")
+    assert (len(reels.reels[0]["actions"]), reels.left_out) == (film.MOST_MOVES, 50)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, repeat
 from pathlib import Path
 
 import cv2
@@ -22,14 +22,17 @@ from rulescout.vision.moments import CAMERA, Moment
 from rulescout.vision.reading import Frame
 from rulescout.vision.sheet import Look
 
-_ZOOM = 2
+# Frames are enlarged twice, so that labels fit, but not beyond this many pixels.
+_LONGEST_SIDE = 2048
 _PLAYER, _MOVER, _SOLID, _OTHER = (255, 255, 0), (255, 60, 255), (0, 255, 255), (150, 150, 150)
 _MOST_SHOWN = 4000
 _SETTLED = 40  # Footage may open on a fade or a title.
 
 
 def _zoomed(frame: Frame) -> Frame:
-    return np.asarray(cv2.resize(frame, None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_NEAREST), np.uint8)
+    half = min(1, _LONGEST_SIDE / 2 / max(frame.shape))
+    width, height = (2 * max(1, round(half * side)) for side in frame.shape[1::-1])  # Codecs need even sides.
+    return np.asarray(cv2.resize(frame, (width, height), interpolation=cv2.INTER_NEAREST), np.uint8)
 
 
 def _label(frame: Frame, text: str, x: int, y: int, colour: tuple[int, int, int]) -> None:
@@ -56,19 +59,21 @@ def overlay(watched: Watched) -> Iterator[Frame]:
     rulebook, kinds = watched.rulebook, watched.cast.kinds
     solid = {kind for rule in rulebook.rules if rule.is_exception for kind in rule.others}
     (width, height), players = watched.cast.screen, rulebook.players
-    frames: Iterable[Frame] = chain(*watched.footage)
+    frames: Iterable[Frame] = map(_zoomed, chain(*watched.footage))
     if not watched.footage:
-        frames = (np.full((height, width, 3), 40, np.uint8) for _ in watched.moments)
-    for frame, moment in zip(map(_zoomed, frames), watched.moments, strict=False):
-        for key, kind, left, top, w, h in _on_screen(moment).tolist():
+        frames = map(np.copy, repeat(_zoomed(np.full((height, width, 3), 40, np.uint8))))
+    for frame, moment in zip(frames, watched.moments, strict=False):
+        table = _on_screen(moment)
+        table[:, X:] = table[:, X:] * (frame.shape[1] / width)
+        for key, kind, left, top, w, h in table.tolist():
             name = kinds[kind]
             if key < 0:
                 colour = _SOLID if name in solid else _OTHER
             else:
                 colour = _PLAYER if name in players else _MOVER
-            cv2.rectangle(frame, (left * _ZOOM, top * _ZOOM, w * _ZOOM, h * _ZOOM), colour)
+            cv2.rectangle(frame, (left, top, w, h), colour)
             if key > 0:
-                _label(frame, f"{name} #{key}", left * _ZOOM, top * _ZOOM - 6, colour)
+                _label(frame, f"{name} #{key}", left, top - 6, colour)
         _label(frame, "camera {}, {}".format(*moment.camera), 4, len(frame) - 6, (255, 255, 255))
         yield frame
 
