@@ -59,7 +59,7 @@ def _check_screens(heads: Any) -> None:
 
 def _check_resources(word: str) -> None:
     try:
-        fits = all(isinstance(n, int | float) and abs(n) < 2**31 for n in json.loads(word).values())
+        fits = all(isinstance(n, int | float) and -(2**31) <= n < 2**31 for n in json.loads(word).values())
     except (ValueError, AttributeError, RecursionError):
         fits = False
     if not fits:
