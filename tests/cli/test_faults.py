@@ -15,7 +15,9 @@ from cli.test_commands import QUICK
 from drawn import HERO
 
 import rulescout
+from rulescout.agents.view import Referee
 from rulescout.core import limits
+from rulescout.studies.baselines import baseline
 from rulescout.worlds.environment import register
 
 
@@ -152,6 +154,14 @@ def test_such_a_game_is_still_learned_and_mined(swarm):
     with pytest.warns(match="spawns without end"):
         assert rulescout.learn(swarm, moves=40).players == ("hero",)
         assert len(rulescout.mine(swarm, moves=40).transactions) == 40
+
+
+@pytest.mark.parametrize("agent", ["fma", "miner"])
+def test_the_papers_agents_learn_such_a_game_too(swarm, agent):
+    referee = Referee(rulescout.make(swarm), [0], 40, 0)
+    with pytest.warns(match="spawns without end"):
+        assert baseline(agent).learn(referee.view, 40, 0).lines()
+    assert referee.moves == 40 and len(referee.trace.episodes) > 2
 
 
 def test_as_an_environment_it_plays_on_at_the_limit(swarm):

@@ -1,24 +1,30 @@
 """Random play, which both papers learn from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from itertools import cycle
 from random import Random
 
-from rulescout.agents.view import View
+from rulescout.agents.view import OutOfMovesError, View
 from rulescout.core.trace import Episode, Trace
+
+
+def played(view: View, level: int, seed: int, most: int | None, choose: Callable[[Episode], str]) -> Episode:
+    """An episode of at most so many moves, or as far as the view lets it go."""
+    episode = Episode(level, seed, [seen := view.reset(level)])
+    with suppress(OutOfMovesError):
+        while seen.outcome == "running" and len(episode.actions) != most:
+            episode.observations.append(seen := view.step(action := choose(episode)))
+            episode.actions.append(action)
+    return episode
 
 
 def roam(view: View, moves: int, seed: int) -> Trace:
     """Make `moves` random moves, going round the levels. No episode takes more than one level's share."""
     trace, random, left = Trace(view.actions), Random(seed), moves
-    levels: Iterator[int] = cycle(view.levels)
+    levels, share = cycle(view.levels), -(-moves // len(view.levels))
     while left:
-        episode = Episode(level := next(levels), seed, [seen := view.reset(level)])
-        for _ in range(min(left, -(-moves // len(view.levels)))):
-            episode.actions.append(action := random.choice(view.actions))
-            episode.observations.append(seen := view.step(action))
-            if seen.outcome != "running":
-                break
+        episode = played(view, next(levels), seed, min(left, share), lambda _: random.choice(view.actions))
         trace.episodes.append(episode)
-        left -= len(episode.actions)
+        left -= max(1, len(episode.actions))
     return trace

@@ -1,9 +1,10 @@
 """The miner: it mines random play, plans on the rules, and mines the better traces that this gives."""
 
+from functools import cache
 from itertools import cycle
 from random import Random
 
-from rulescout.agents.chance import roam
+from rulescout.agents.chance import played, roam
 from rulescout.agents.planned import RuleModel
 from rulescout.agents.view import View
 from rulescout.core.trace import Episode, Trace
@@ -37,20 +38,22 @@ def rules_from(trace: Trace) -> Rulebook:
 def _planned(view: View, rules: Rulebook, level: int, seed: int, moves: int | None) -> Episode:
     """One episode. With a limit on its `moves`, it is for learning."""
     source, random = RuleModel(rules, view.actions), Random(seed)
-    budget, kinds = Budget(_PLAYING_STEPS if moves is None else _LEARNING_STEPS), 0
-    action, seen = None, view.reset(level)
-    episode = Episode(level, seed, [seen])
-    while seen.outcome == "running" and len(episode.actions) != moves:
-        simulator, state = source.follow(action, seen)
-        if len(simulator.kinds) != kinds:  # A planner's notes are by kind.
-            planner, kinds = UnaidedScout(seed, budget), len(simulator.kinds)
+    budget = Budget(_PLAYING_STEPS if moves is None else _LEARNING_STEPS)
+
+    @cache
+    def planner(kinds: int) -> UnaidedScout:
+        """A new one once a new kind has shown, since its notes are by kind."""
+        return UnaidedScout(seed, budget)
+
+    def choose(so_far: Episode) -> str:
+        simulator, state = source.follow(
+            so_far.actions[-1] if so_far.actions else None, so_far.observations[-1]
+        )
         if not rules.players or (moves and random.random() < _CURIOSITY):
-            action = random.choice(view.actions)
-        else:
-            action = view.actions[planner.choose(simulator, state)]
-        episode.actions.append(action)
-        episode.observations.append(seen := view.step(action))
-    return episode
+            return random.choice(view.actions)
+        return view.actions[planner(len(simulator.kinds)).choose(simulator, state)]
+
+    return played(view, level, seed, moves, choose)
 
 
 def learn(view: View, moves: int, seed: int) -> Rulebook:
@@ -61,6 +64,8 @@ def learn(view: View, moves: int, seed: int) -> Rulebook:
         rules = rules_from(trace)
         while (left := moves * done // ROUNDS - trace.moves) > 0:
             trace.episodes.append(_planned(view, rules, next(levels), seed + trace.moves, min(left, longest)))
+            if not trace.episodes[-1].actions:
+                break
     return rules_from(trace)
 
 
