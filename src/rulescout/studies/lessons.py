@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable, Sequence
 from operator import index
-from random import Random
 
+from rulescout.agents.chance import random_moves
 from rulescout.agents.runs import LEARNING_STEPS, Watch, explore, run_episode
 from rulescout.agents.scout import Scout
-from rulescout.agents.view import Referee, View, refereed
+from rulescout.agents.view import Referee, refereed
 from rulescout.core.errors import InputError
 from rulescout.core.trace import Episode, Trace
 from rulescout.core.world import World
@@ -16,6 +16,7 @@ from rulescout.learning.fit import fit
 from rulescout.plan.pilot import STEPS_A_MOVE
 from rulescout.rules.rulebook import Rulebook
 from rulescout.studies.planning import check_playable
+from rulescout.studies.replays import rerun
 from rulescout.studies.standard import MOVES, SEED_STRIDE, learning_seed, split_levels
 from rulescout.vision.avatar import with_avatar
 from rulescout.vision.logs.names import is_recording
@@ -86,12 +87,7 @@ def play_by_rules(
 
 
 def play_at_random(world: World, level: int, seed: int) -> Episode:
-    def player(view: View) -> None:
-        random, seen = Random(seed), view.reset(level)
-        while seen.outcome == "running":
-            seen = view.step(random.choice(view.actions))
-
-    return refereed(world, level, seed, player)
+    return rerun(world, level, seed, random_moves(world.actions, seed))
 
 
 def learn(

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count, cycle
 from pathlib import Path
-from random import Random
 
+from rulescout.agents.chance import random_moves
 from rulescout.agents.view import LONGEST_EPISODE, is_overrun
 from rulescout.core.errors import InputError
 from rulescout.core.trace import Episode, Trace
@@ -21,14 +21,14 @@ def random_episodes(
 ) -> Iterator[Episode]:
     """Random play round the levels until either limit is reached. Nothing is kept, so it may be long."""
     check_levels(world, levels)
-    random, actions, left = Random(seed), tuple(world.actions), moves
+    drawn, left = random_moves(tuple(world.actions), seed), moves
     for number, level in zip(count() if episodes is None else range(episodes), cycle(levels), strict=False):
         if left == 0:
             return
         start = learning_seed(seed) + number
         episode = Episode(level, start, [world.reset(level, start)])
         for _ in range(min(left or LONGEST_EPISODE, LONGEST_EPISODE)):
-            seen = world.step(action := random.choice(actions))
+            seen = world.step(action := next(drawn))
             if is_overrun(episode.observations[0], seen):
                 break
             episode.actions.append(action)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import chain, cycle, islice
 
+from rulescout.agents.chance import random_moves
 from rulescout.agents.experiments import SURVIVE
 from rulescout.core.errors import InputError
 from rulescout.core.observation import Observation
@@ -21,7 +22,7 @@ from rulescout.studies.comparing.results import Change, Comparison
 from rulescout.studies.comparing.trials import Court
 from rulescout.studies.foresight import Moment, telling_first
 from rulescout.studies.lessons import Lesson, learn
-from rulescout.studies.playtesting.players import attempt, errands, random_moves
+from rulescout.studies.playtesting.players import attempt, errands
 from rulescout.studies.playtesting.searches import is_provable
 from rulescout.studies.replays import rerun
 from rulescout.studies.standard import spread_seed

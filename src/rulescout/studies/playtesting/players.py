@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from random import Random
 
+from rulescout.agents.chance import random_moves
 from rulescout.agents.experiments import Goal
 from rulescout.agents.scout import Scout
 from rulescout.agents.view import OutOfMovesError
@@ -46,11 +46,6 @@ def until(most: int) -> Callable[[], None]:
             raise OutOfMovesError
 
     return watch
-
-
-def random_moves(actions: Sequence[str], seed: int, most: int) -> Iterator[str]:
-    random = Random(seed)
-    return (random.choice(actions) for _ in range(most))
 
 
 def attempt(player: str, world: World, rules: Rulebook, level: int, seed: int, most: int) -> Episode:
