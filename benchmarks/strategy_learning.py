@@ -1,10 +1,9 @@
 """The strategy learner on Escape, Wargame and Rogue: mastery, trials, transfer and learning curves.
 
-python benchmarks/strategy_learning.py ../shared/gdl --picture docs/strategies.png
+python benchmarks/strategy_learning.py Soar/GGP/kif/eval --picture docs/strategies.png
 """
 
 import argparse
-import csv
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
@@ -15,6 +14,17 @@ import rulescout
 from rulescout.agents.strategies.given.lore import Lore
 from rulescout.studies.scrambling import scrambled
 from rulescout.studies.strategies import TRIALS
+
+# By a game's name, or its first word. The names of the pairs across families do not tell which they are of.
+FAMILIES = {"escape": "escape", "mrogue": "rogue", "wargame": "wargame"} | {
+    f"differing-10-{game}": family
+    for family, games in {
+        "escape": "5-source",
+        "rogue": "1-target 2-source 3-source 4-source 7-source 8-source",
+        "wargame": "1-source 3-target 5-target 6-source 7-target",
+    }.items()
+    for game in games.split()
+}
 
 
 def learn(file, scramble, source=()):
@@ -49,9 +59,7 @@ def transfer(title, chosen, games, courses, scramble, blank=False):
     for first, second in chosen:
         strategy = courses[first].strategy
         source = replace(strategy, lore=Lore()) if strategy and blank else strategy
-        adapted.append(
-            learn(games / f"{second}.kif", None if scramble is None else scramble + 1, source or ())
-        )
+        adapted.append(learn(games[second], None if scramble is None else scramble + 1, source or ()))
     print(f"{title}, {len(chosen)} pairs:")
     for label, group in (("afresh", afresh), ("adapted", adapted)):
         print(
@@ -82,14 +90,16 @@ def draw(families, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds index.csv and games/")
+    parser.add_argument("folder", type=Path, help="holds the rulesheets, at any depth")
     parser.add_argument("--scramble", type=int, help="rename and shuffle each game with this seed")
     parser.add_argument("--picture", type=Path, help="draw the learning curves here")
     parser.add_argument("--controls", action="store_true", help="also adapt between games that are no pair")
     given = parser.parse_args()
-    with (given.folder / "index.csv").open(encoding="utf-8") as index:
-        family_of = {row["name"]: row["family"] for row in csv.DictReader(index) if row["family"] != "public"}
-    courses = {name: learn(given.folder / "games" / f"{name}.kif", given.scramble) for name in family_of}
+    games = {file.stem: file for file in sorted(given.folder.rglob("*.kif"), key=lambda file: file.name)}
+    family_of = {
+        name: family for name in games if (family := FAMILIES.get(name, FAMILIES.get(name.split("-")[0])))
+    }
+    courses = {name: learn(games[name], given.scramble) for name in family_of}
     families = {
         family: [course for name, course in courses.items() if family_of[name] == family]
         for family in sorted(set(family_of.values()))
@@ -99,7 +109,7 @@ def main():
     for name, course in courses.items():
         if not course.mastered:
             print(f"Not mastered: {name}")
-    forward, setting = pairs(courses), (given.folder / "games", courses, given.scramble)
+    forward, setting = pairs(courses), (games, courses, given.scramble)
     transfer("Target after source", forward, *setting)
     if given.controls:
         transfer("Target after a source that knows nothing", forward, *setting, blank=True)
