@@ -146,7 +146,7 @@ def read_stretches(path: Path) -> tuple[tuple[str, ...], Iterator[Stretch]]:
 
 def _stretches(path: Path) -> Iterator[Stretch]:
     with open_parquet(path) as file:
-        waiting, due = _SCHEMA.empty_table(), 0
+        waiting, due, unread = _SCHEMA.empty_table(), 0, file.metadata.num_rows
         batches = file.iter_batches(_ROWS_A_BATCH, columns=_SCHEMA.names, use_threads=False)
         for batch in chain(batches, [None]):
             fresh = [] if batch is None else [pa.Table.from_batches([batch]).cast(_SCHEMA)]
@@ -158,11 +158,14 @@ def _stretches(path: Path) -> Iterator[Stretch]:
             whole = int(starts[-1]) if goes_on else len(rows)
             stretch, waiting = Stretch(rows.slice(0, whole), starts[starts < whole]), rows.slice(whole)
             if whole:
+                unread -= whole
                 try:
                     due = check_rows(*stretch, due)
                 except InputError as error:
                     raise InputError(str(error), path) from None
                 yield stretch
+        if unread:  # Some versions of PyArrow skip a damaged page in silence.
+            raise InputError("is damaged: some of its rows cannot be read", path)
         if due:
             raise InputError("rows are missing at its end: its last action leads to no moment", path)
 
