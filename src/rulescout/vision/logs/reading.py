@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow
 from numpy.typing import NDArray
 
 from rulescout.core.observation import ID, KIND, OUTCOMES, Observation
@@ -24,14 +25,13 @@ def read_log(path: str | os.PathLike[str]) -> Trace:
     if is_saved_trace(Path(path)):
         return load_trace(Path(path))
     table = read_table(Path(path))
+    pyarrow.default_memory_pool().release_unused()  # NumPy could not use it otherwise.
     moments = moments_of(table)
-    pressed, levels, seeds = actions_of(table, moments), _numbered(table, "level"), _numbered(table, "seed")
+    pressed = actions_of(table, moments)
+    levels, seeds = (_numbered(table, name, moments.starts) for name in ("level", "seed"))
     seen, rows = _observations(table, moments)
     episodes = [
-        Episode(
-            levels[moments.starts[span.start]], seeds[moments.starts[span.start]], [seen[at] for at in span]
-        )
-        for span in moments.episodes
+        Episode(levels[span.start], seeds[span.start], [seen[at] for at in span]) for span in moments.episodes
     ]
     episodes = with_actions(table, episodes, [pressed[span.start : span.stop] for span in moments.episodes])
     trace = with_avatar(Trace(tuple(sorted({a for episode in episodes for a in episode.actions})), episodes))
@@ -88,9 +88,9 @@ def _identities(table: Table, moments: Moments) -> NDArray[np.int64]:
     raise table.fault(cause, named[repeats.min()])
 
 
-def _numbered(table: Table, name: str) -> list[int]:
-    """For each row, its number in this column. Names, such as a level's, are numbered as they come."""
+def _numbered(table: Table, name: str, rows: NDArray[np.intp]) -> list[int]:
+    """These rows' numbers in a column. Names, such as a level's, are numbered as they come."""
     words = [word.removesuffix(".0") for word in table[name].words]
     numeric = all(word.isdecimal() and len(word) < 19 for word in words)
     numbers = [int(word) if numeric else place for place, word in enumerate(words)]
-    return list(np.array([*numbers, 0])[table[name].codes].tolist())
+    return list(np.array([*numbers, 0])[table[name].codes[rows]].tolist())

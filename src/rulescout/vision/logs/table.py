@@ -57,6 +57,8 @@ class Table:
 
     def keep(self, rows: Indices) -> None:
         """Go on with only these rows, in this order."""
+        if len(rows) == len(self) and (np.diff(rows) > 0).all():
+            return
         self._places = self._places[rows]
         self._columns = {name: c._replace(codes=c.codes[rows]) for name, c in self._columns.items()}
 
