@@ -12,11 +12,12 @@ from rulescout.core.observation import Object, Observation
 # Between them, these import every kernel that is compiled here.
 _ROOTS = [
     Path(__file__).parents[1] / f"{name}.py"
-    for name in ("studies/lessons", "worlds/vgdl/world", "worlds/painter", "plan/patient")
+    for name in ("studies/lessons", "worlds/vgdl/world", "studies/speed", "worlds/painter", "plan/patient")
 ]
 
 
 def _true_engine() -> None:
+    import rulescout.studies.speed  # noqa: F401  # It compiles as it is imported.
     from rulescout.worlds.looks import Looks
     from rulescout.worlds.make import make
     from rulescout.worlds.painter import paint
