@@ -66,7 +66,7 @@ class Tracker:
             # Most kinds lie just as they did, and need no matching.
             stirred = (old[:, _PLACE] != now[:, _PLACE]).any(axis=1) | old[:, _MOVING:].any(axis=1)
             busy = np.bincount(now[:, KIND], stirred) > 0
-            quiet, kinds = ~busy[now[:, KIND]], np.flatnonzero(busy)
+            quiet, kinds = ~busy[now[:, KIND]], kinds[busy[kinds]]
             now[quiet, ID], now[quiet, _STEP] = old[quiet, ID], old[quiet, _STEP]
         for kind in kinds.tolist():
             then, here = np.flatnonzero(old[:, KIND] == kind), np.flatnonzero(now[:, KIND] == kind)
@@ -78,7 +78,7 @@ class Tracker:
             step = np.where(old[then, _MISSED, None] > 0, old[then, _STEP], step)
             moved = step.any(axis=1)
             now[here, ID], now[here, _MOVING] = old[then, ID], moved
-            now[here, _STEP] = np.where(moved[:, None], step, old[then, _STEP])
+            now[here, _STEP] = np.where(np.expand_dims(moved, 1), step, old[then, _STEP])
         fresh = np.flatnonzero(now[:, ID] < 0)
         now[fresh, ID] = self._ids + np.arange(len(fresh))
         self._known, self._ids = now, self._ids + len(fresh)
