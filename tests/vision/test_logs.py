@@ -119,6 +119,11 @@ def test_resources_are_mined_from_a_saved_trace_as_from_a_log(tmp_path):
     assert ticks[0] == ticks[1] and "key" in ticks[0][0]
 
 
+def test_a_name_is_one_kind_however_its_accent_was_typed(read):
+    (episode,) = read("tick,kind,x,y\n0,h\u00e9ros,0,0\n1,he\u0301ros,1,0\n").episodes
+    assert [seen.objects[0][:2] for seen in episode.observations] == [(0, "h\u00e9ros")] * 2
+
+
 def test_centres_in_fractions_about_the_origin_become_pixels(read):
     trace = read(
         "tick,kind,x,y,width,height\n0,hero,-1.5,-0.5,1,1\n1,hero,-1.25,-0.5,1,1\n2,hero,0.5,0.5,1,1"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -92,6 +93,8 @@ def _coded(rows: Any, title: str) -> Column:
     """Only a column's different values are made text. They are numbered in the order in which they come."""
     values = rows[rows.column_names.index(title)].dictionary_encode().combine_chunks()
     trimmed = pc.utf8_trim_whitespace(values.dictionary.cast(pa.large_string()))
+    if not pc.all(pc.string_is_ascii(trimmed), min_count=0).as_py():  # An accent can be typed in two ways.
+        trimmed = pa.array([word and normalize("NFC", word) for word in trimmed.to_pylist()], trimmed.type)
     words = pc.if_else(pc.equal(trimmed, ""), None, trimmed).dictionary_encode()
     codes = words.indices.take(values.indices).dictionary_encode()
     used = words.dictionary.take(codes.dictionary)
