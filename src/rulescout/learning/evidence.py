@@ -149,10 +149,8 @@ class Evidence:
             self._met = np.zeros(len(tick.after), np.int64)
             self.latest = np.zeros(len(tick.before), CASE)
             places: Records = np.empty(len(tick.before), PLACES)
-            breeds, index = (
-                self._lens.breeds(tick.cell),
-                nearby(len(places), tick.width, tick.height, tick.cell),
-            )
+            breeds = self._lens.breeds(tick.cell)
+            index = nearby(len(places), tick.width, tick.height, tick.cell)
             find_cases(tick, breeds, self._lens.roles, met, self._met, places, index, self.latest)
             self._cases.add(self.latest)
         self._digested = len(self._ticks)

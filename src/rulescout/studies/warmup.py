@@ -80,20 +80,13 @@ def _scout() -> None:
 _PARTS: tuple[Callable[[], None], ...] = (_true_engine, _learned_engine)
 
 
-def _marker() -> Path:
-    return cache_folder(*_ROOTS) / "compiled"
-
-
-def is_compiled() -> bool:
-    return fetch(_marker()) is not None
-
-
 def compile_kernels() -> None:
     """Fill the cache on disk, if need be. If a part fails, the work itself meets the fault and reports it."""
-    if is_compiled():
+    marker = cache_folder(*_ROOTS) / "compiled"
+    if fetch(marker) is not None:
         return
     announce("learning and playing")
-    if not store(_marker().with_name("begun"), b""):
+    if not store(marker.with_name("begun"), b""):
         return  # Other processes could not hand their work over.
     calls = (f"import {__name__} as warmup; warmup.{part.__name__}()" for part in _PARTS)
     workers = [
@@ -101,7 +94,7 @@ def compile_kernels() -> None:
     ]
     try:
         if not any([worker.wait() for worker in workers]):  # noqa: C419
-            store(_marker(), b"")
+            store(marker, b"")
     finally:
         for worker in workers:
             worker.kill()
